@@ -1,0 +1,36 @@
+"""How a table of the store is declared."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pyarrow as pa
+
+TEXT, INT, FLAG = pa.string(), pa.int64(), pa.bool_()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A named Arrow schema.
+
+    `key` is the column by which rows are replaced; it need not be unique. The scope is `worktree`
+    for derived rows that describe one checkout, `shared` for derived rows keyed by content, and
+    `durable` for what git cannot regenerate. Only a durable table's change needs a migration.
+    """
+
+    name: str
+    scope: Literal["worktree", "shared", "durable"]
+    key: str
+    doc: str
+    schema: pa.Schema
+
+    def of(self, rows: Iterable[Mapping[str, Any]] = ()) -> pa.Table:
+        return pa.Table.from_pylist(list(rows), schema=self.schema)
+
+
+def columns(**types: pa.DataType) -> pa.Schema:
+    return pa.schema(types.items())
+
+
+def record(**types: pa.DataType) -> pa.DataType:
+    return pa.struct(types.items())
