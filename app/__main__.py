@@ -1,0 +1,3 @@
+from omni_memory.entry import main
+
+main()

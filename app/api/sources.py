@@ -1,0 +1,7 @@
+"""Documents, and what the filter rejected."""
+
+from omni_memory.api.base import Base
+
+
+class Sources(Base):
+    pass

@@ -1,0 +1,7 @@
+"""Export and import."""
+
+from omni_memory.api.base import Base
+
+
+class Transfer(Base):
+    pass

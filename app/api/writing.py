@@ -1,0 +1,7 @@
+"""Storing, listing and retiring memories."""
+
+from omni_memory.api.base import Base
+
+
+class Writing(Base):
+    pass

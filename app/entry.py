@@ -1,0 +1,25 @@
+"""The `omni-memory` command. `hook` and `query` run on every prompt, so they go before click."""
+
+import sys
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    args, path = sys.argv[1:], "."
+    if len(args) > 2 and args[0] == "-C":
+        path, args = args[1], args[2:]
+    if args[:1] == ["hook"] and "--help" not in args:
+        from omni_memory.hooks.main import run_hook
+
+        run_hook(path, args[1:])
+        return
+    if args[:1] == ["query"]:
+        from omni_memory.quick import run_query
+
+        if run_query(path, args[1:]):
+            return
+    from omni_memory.cli.main import cli
+
+    cli(prog_name="omni-memory")

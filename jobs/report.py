@@ -1,0 +1,33 @@
+"""What a job tells of its run."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+
+@dataclass
+class StageRun:
+    name: str
+    status: Literal["ran", "skipped", "will run", "may run"]
+    reason: str
+    #: The stages whose tables it reads.
+    after: list[str] = field(default_factory=list)
+    #: The rows in its first output.
+    rows: int = 0
+    seconds: float = 0.0
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Report:
+    job: str
+    started_at: str
+    seconds: float = 0.0
+    stages: list[StageRun] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    #: What is particular to the job, such as the memories that `gc` quarantined.
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = asdict(self)
+        details = fields.pop("details")
+        return fields | dict(details)
