@@ -1,7 +1,11 @@
 """What a job tells of its run."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
+
+#: Told a stage's name, the work that it has done and its total, which is 0 while unknown.
+Progress = Callable[[str, int, int], None]
 
 
 @dataclass
@@ -15,6 +19,7 @@ class StageRun:
     rows: int = 0
     seconds: float = 0.0
     notes: list[str] = field(default_factory=list)
+    unfinished: bool = False
 
 
 @dataclass

@@ -75,4 +75,6 @@ class Stage:
     inputs: tuple[Table, ...] = ()
     outputs: tuple[Table, ...] = ()
     watches: tuple[str, ...] = ()
+    #: Job arguments that make it run when they are newly given.
+    options: tuple[str, ...] = ()
     probe: Callable[[Checkout], str] | None = None

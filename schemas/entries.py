@@ -66,6 +66,13 @@ def apply(entry: Entry, current: Memory | None) -> Memory | None:
     return _just_pinned(changed) if "anchors" in changes else changed
 
 
+def touched(entry: Entry) -> list[str]:
+    """Return the fields that an entry decides, or `*` for all."""
+    if entry["op"] == "put":
+        return ["*"]
+    return [name for part in ("set", "add", "remove") for name in entry.get(part, ())]
+
+
 def _without(items: list[Any], others: list[Any]) -> list[Any]:
     return [item for item in items if item not in others]
 

@@ -71,6 +71,8 @@ ORIGINS = ("remembered", "imported", "team", "chat", "llm", "document", "mined")
 #: Origins that somebody chose to store: no filter or similarity ever drops these.
 DELIBERATE = ("remembered", "imported", "team")
 
+MAX_TEXT = 100_000
+
 LIST_FIELDS = (
     "anchors",
     "sources",
@@ -85,7 +87,7 @@ LIST_FIELDS = (
 
 
 class Memory:
-    """One statement about a project. Times are UTC, written as `2027-01-02T10:00:00Z`."""
+    """One statement about a project. Times are UTC, in ISO 8601: `2027-01-02T10:00:00Z`."""
 
     id: str = ""
     text: str = ""

@@ -6,9 +6,10 @@ DAY = 86_400
 
 
 def stamp(seconds: float | None = None) -> str:
-    """Write a moment, by default the present one."""
-    moment = time.time() if seconds is None else seconds
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
+    """Write a moment, by default the present one. Milliseconds keep quick writes in order."""
+    whole, millis = divmod(round(1000 * (time.time() if seconds is None else seconds)), 1000)
+    fraction = f".{millis:03}" if millis or seconds is None else ""
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(whole)) + fraction + "Z"
 
 
 def seconds(text: str) -> float:

@@ -66,15 +66,19 @@ def fields(root: str, *args: str, stdin: bytes = b"") -> list[str]:
     return run(root, *args, stdin=stdin).stdout.decode(errors="replace").split("\0")[:-1]
 
 
+def blob_sizes(root: str, blobs: Iterable[str]) -> dict[str, int]:
+    """Return the sizes of these object ids, less those that the clone does not have."""
+    if not (wanted := _not_promised(root, blobs)):
+        return {}
+    asked = "\n".join([*wanted, ""]).encode()
+    lines = text(root, "cat-file", "--buffer", "--batch-check=%(objectsize)", stdin=asked)
+    sizes = zip(wanted, lines.split("\n"), strict=True)
+    return {blob: int(size) for blob, size in sizes if size.isdigit()}
+
+
 def read_blobs(root: str, blobs: Iterable[str]) -> dict[str, bytes]:
     """Return the contents of these object ids, less those that the clone does not have."""
-    wanted = list(dict.fromkeys(blobs))
-    if wanted and is_partial(root):
-        # Asking for a promised object that is absent ends `cat-file`, so ask only for the present.
-        listing = ("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
-        present = set(text(root, *listing).split())
-        wanted = [blob for blob in wanted if blob in present]
-    if not wanted:
+    if not (wanted := _not_promised(root, blobs)):
         return {}
     output = run(root, "cat-file", "--batch", stdin="\n".join([*wanted, ""]).encode()).stdout
     found, at = {}, 0
@@ -85,6 +89,16 @@ def read_blobs(root: str, blobs: Iterable[str]) -> dict[str, bytes]:
             found[blob] = output[at : at + int(size)]
             at += int(size) + 1
     return found
+
+
+def _not_promised(root: str, blobs: Iterable[str]) -> list[str]:
+    """Leave out what a partial clone has not fetched, since asking for it ends `cat-file`."""
+    wanted = list(dict.fromkeys(blobs))
+    if not wanted or not is_partial(root):
+        return wanted
+    listing = ("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+    present = set(text(root, *listing).split())
+    return [blob for blob in wanted if blob in present]
 
 
 def is_partial(root: str) -> bool:

@@ -80,6 +80,11 @@ def catch_up(
     return list({entry["uid"]: entry for entry in entries + waiting}.values()), positions
 
 
+def has_inbox(checkout: Checkout) -> bool:
+    """Whether some writes are only in this worktree's inbox."""
+    return _inbox(checkout) is not None
+
+
 def _inbox(checkout: Checkout) -> Journal | None:
     path = checkout.local("inbox", "journal")
     return Journal(path) if path and os.path.exists(path) and checkout.owned("inbox") else None

@@ -32,6 +32,17 @@ class Setting:
         self.default, self.doc, self.choices = default, doc, choices
         self.committed, self.private = committed, private
 
+    def read(self, typed: str) -> object:
+        """Turn what a user typed into a value, which may still have a `fault`."""
+        if isinstance(self.default, list):
+            return [item.strip() for item in typed.split(",") if item.strip()]
+        if isinstance(self.default, str):
+            return typed.lower() if self.choices else typed
+        try:
+            return json.loads({"on": "true", "off": "false"}.get(typed.lower(), typed.lower()))
+        except ValueError:
+            return typed
+
     def fault(self, value: object) -> str | None:
         """Say what the value should have been, or return None if it will do."""
         if self.choices:

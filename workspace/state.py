@@ -15,12 +15,23 @@ SIGNALS = ("tree", "head", "refs", "journal", "day")
 
 
 class State:
-    """The checkout at the start of a job, and a signal for each part that changes with it."""
+    """The checkout as a job sees it: each part is read once, when it is first asked for."""
 
     def __init__(self, checkout: Checkout) -> None:
         self.checkout = checkout
         self.settings = settings.load(checkout)
-        self.branch, self.commit = checkout.head()
+
+    @property
+    def branch(self) -> str | None:
+        return self._checked_out[0]
+
+    @property
+    def commit(self) -> str | None:
+        return self._checked_out[1]
+
+    @cached_property
+    def _checked_out(self) -> tuple[str | None, str | None]:
+        return self.checkout.head()
 
     @cached_property
     def dirty(self) -> list[str]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
 from typing import Any, Literal
 
 import pyarrow as pa
@@ -23,6 +25,13 @@ class Table:
     key: str
     doc: str
     schema: pa.Schema
+
+    @cached_property
+    def layout(self) -> str:
+        """A hash of the schema."""
+        return blake2b(
+            str([(f.name, f.type) for f in self.schema]).encode(), digest_size=8
+        ).hexdigest()
 
     def of(self, rows: Iterable[Mapping[str, Any]] = ()) -> pa.Table:
         return pa.Table.from_pylist(list(rows), schema=self.schema)
