@@ -45,8 +45,8 @@ def remember(
     origin: str = "remembered",
 ) -> Memory:
     """Store a memory. Saying the same thing again adds to the first, and makes no second."""
-    said = {"text": checked_text(text), "tags": list(dict.fromkeys(tags))}
-    said |= {"metadata": dict(metadata or {}), "sources": list(sources)}  # type: ignore[dict-item]
+    said: dict[str, Any] = {"text": checked_text(text), "tags": list(dict.fromkeys(tags))}
+    said |= {"metadata": dict(metadata or {}), "sources": list(sources)}
     if kind not in KINDS:
         raise UsageError(f"the kind must be one of {', '.join(KINDS)}, not {kind!r}")
     reader = open_reader(checkout) if symbols or replaces else Reader(checkout)
@@ -117,8 +117,8 @@ def _write(reader: Reader, memory: Memory, replaces: str | None) -> Memory:
     replaced = reader.get(replaces) if replaces else None
     if replaces and not replaced:
         raise NotFound(f"no memory has the id {replaces!r}")
-    for memory.id in identify(memory):
-        earlier = reader.get(memory.id)
+    for id_ in identify(memory):
+        memory.id, earlier = id_, reader.get(id_)
         if not earlier or earlier.text.split() == memory.text.split():
             break
     if earlier and earlier.status != "active" and memory.origin not in DELIBERATE:

@@ -69,7 +69,8 @@ def _plain(ctx: Context, todo: pa.Table) -> pa.Table:
     select = "SELECT m.* REPLACE (t.digest AS digest) FROM {} m JOIN plain t USING (id)"
     return ctx.db.sql(
         f"""WITH plain AS (FROM todo WHERE {_PLAIN})
-        {select.format("stored")} UNION ALL {select.format("accepted")} ANTI JOIN stored USING (id)""",
+        {select.format("stored")}
+        UNION ALL {select.format("accepted")} ANTI JOIN stored USING (id)""",
         todo=todo,
     ).cast(MEMORY)
 
@@ -105,7 +106,7 @@ def _compose(recipe: dict[str, Any], stored: dict[str, Memory], mined: dict[str,
 
 
 def _absorb(keeper: Memory, duplicate: Memory) -> Memory:
-    """Give the keeper the duplicate's evidence, and its anchors if they are of the same standing."""
+    """Give the keeper the duplicate's evidence, and its anchors if both have one origin."""
     sources = keeper.sources + [s for s in duplicate.sources if s not in keeper.sources]
     places = {(anchor["path"], anchor["symbol"]) for anchor in keeper.anchors}
     more = [a for a in duplicate.anchors if (a["path"], a["symbol"]) not in places]
