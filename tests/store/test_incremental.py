@@ -16,7 +16,7 @@ def module(rng):
     return (
         f"from {other} import load_{other}\n\n\n"
         f"def load_{own}():\n"
-        f"    # The {own} must be loaded before the {other}, because it holds {rng.randrange(3)} locks.\n"
+        f"    # The {own} must load before the {other}, as it holds {rng.randrange(3)} locks.\n"
         f"    return load_{other}() + {rng.randrange(3)}\n"
     ), own
 
