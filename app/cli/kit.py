@@ -1,14 +1,13 @@
 """How a command is declared, and the options that commands share."""
 
 import functools
-import json
 import sys
 from collections.abc import Callable
-from dataclasses import asdict, is_dataclass
 from typing import Any
 
 import click
 
+from omni_memory.api.results import to_json
 from omni_memory.project import Project
 from omni_memory.workspace.errors import OmniError
 from omni_memory.workspace.text import printable
@@ -78,19 +77,6 @@ def group(name: str, doc: str, *, under: str, example: str) -> click.Group:
     made = click.Group(name, help=doc, epilog=_example(example))
     _register(made, under, ())
     return made
-
-
-def to_json(result: object) -> str:
-    """Write a result: plain data, dataclasses, and records that have `to_dict`."""
-
-    def plain(value: Any) -> Any:
-        if hasattr(value, "to_dict"):
-            return value.to_dict()
-        if is_dataclass(value) and not isinstance(value, type):
-            return asdict(value)
-        raise TypeError(f"{type(value).__name__} has no JSON form")
-
-    return json.dumps(result, default=plain, ensure_ascii=False)
 
 
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
