@@ -1,28 +1,12 @@
 """The contents of files, by blob id."""
 
-import hashlib
-import os
 from collections.abc import Mapping
 
 from omni_memory.workspace import git
+from omni_memory.workspace.blobs import MAX_FILE_BYTES, blob_id, read_file
 from omni_memory.workspace.checkout import Checkout
 
-MAX_FILE_BYTES = 1_000_000
-
-
-def blob_id(content: bytes, like: str | None = None) -> str:
-    """Return the id that git would give `content`, in the hash of the object id `like`."""
-    name = "sha256" if like and len(like) == 64 else "sha1"
-    return hashlib.new(name, b"blob %d\0%s" % (len(content), content)).hexdigest()
-
-
-def read_file(checkout: Checkout, path: str) -> bytes | None:
-    """Return a worktree file up to just past the size limit, or None if it is no readable file."""
-    full = os.path.join(checkout.root, path)
-    if os.path.islink(full) or not os.path.isfile(full) or not os.access(full, os.R_OK):
-        return None
-    with open(full, "rb") as file:
-        return file.read(MAX_FILE_BYTES + 1)
+__all__ = ["MAX_FILE_BYTES", "blob_id", "read_contents", "read_file"]
 
 
 def read_contents(checkout: Checkout, paths: Mapping[str, str]) -> dict[str, bytes]:

@@ -53,6 +53,7 @@ def _not_blank(text: str) -> str:
 
 Id = Annotated[str, Field(pattern=r"^\w[\w.:-]{0,79}$")]
 Hash = Annotated[str, Field(pattern=r"^\w{1,64}$")]
+Line = Annotated[int, Field(ge=1, lt=2**31)]
 Time = Annotated[datetime, AfterValidator(_as_stamp)]
 Path = Annotated[str, AfterValidator(_inside)]
 Text = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(_not_blank)]
@@ -82,7 +83,10 @@ class _Anchor(_Part):
     path: Path
     symbol: str | None = None
     fingerprint: Hash | None = None
+    body: Hash | None = None
     blob: Hash | None = None
+    line: Line | None = None
+    end_line: Line | None = None
     commit: Hash | None = None
     callers: list[_Caller] | None = None
 

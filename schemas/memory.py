@@ -16,7 +16,12 @@ if TYPE_CHECKING:
         path: str
         symbol: str | None
         fingerprint: NotRequired[str | None]
+        #: The fingerprint less the symbol's name, by which a rename is recognised.
+        body: NotRequired[str | None]
         blob: NotRequired[str | None]
+        #: Where the symbol stands in `blob`.
+        line: NotRequired[int | None]
+        end_line: NotRequired[int | None]
         commit: NotRequired[str | None]
         callers: NotRequired[list[Caller] | None]
 

@@ -13,7 +13,15 @@ from omni_memory.schemas.tables.table import FLAG, INT, TEXT, Table, columns, re
 TEXTS = pa.list_(TEXT)
 CALLER = record(path=TEXT, symbol=TEXT, fingerprint=TEXT)
 ANCHOR = record(
-    path=TEXT, symbol=TEXT, fingerprint=TEXT, blob=TEXT, commit=TEXT, callers=pa.list_(CALLER)
+    path=TEXT,
+    symbol=TEXT,
+    fingerprint=TEXT,
+    body=TEXT,
+    blob=TEXT,
+    line=INT,
+    end_line=INT,
+    commit=TEXT,
+    callers=pa.list_(CALLER),
 )
 CHANGE = record(path=TEXT, symbol=TEXT, commit=TEXT, diff=TEXT)
 
@@ -80,8 +88,17 @@ FRESHNESS = Table(
     "freshness",
     "worktree",
     "id",
-    "How each anchored memory stands against the code. `anchors` is set where they have moved.",
-    columns(id=TEXT, freshness=TEXT, stale_reason=TEXT, change=CHANGE, anchors=pa.list_(ANCHOR)),
+    "How each anchored memory stands against the code. `anchors` is set where they have moved, "
+    "and `gone_at` once a commit has removed the last of them.",
+    columns(
+        id=TEXT,
+        freshness=TEXT,
+        stale_reason=TEXT,
+        change=CHANGE,
+        anchors=pa.list_(ANCHOR),
+        gone_at=TEXT,
+        digest=TEXT,
+    ),
 )
 TOPICS = Table(
     "topics",
