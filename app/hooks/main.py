@@ -1,0 +1,111 @@
+"""`omni-memory hook CLIENT [EVENT]`. Whatever happens, it ends in time and with exit code 0."""
+
+from __future__ import annotations
+
+import _thread
+import json
+import os
+import sys
+import time
+
+from omni_memory.hooks.dialects import DIALECTS
+from omni_memory.hooks.event import Event
+from omni_memory.workspace import bindings
+from omni_memory.workspace.checkout import Checkout
+from omni_memory.workspace.errors import NotARepository, OmniError, UsageError
+
+DEADLINE = 2.0
+MAX_PAYLOAD = 64_000_000
+_TIME_TO_LOG = 0.2
+
+
+def run_hook(path: str, args: list[str]) -> None:
+    """Answer the event on stdin, and end the process."""
+    _thread.start_new_thread(_watch, (path,))
+    try:
+        if reply := answer(path, args, _payload(args)):
+            sys.stdout.write(reply + "\n")
+            sys.stdout.flush()
+    except Exception as error:  # noqa: BLE001  (exit code 2 would block the user's prompt)
+        _report(path, error)
+    finally:
+        os._exit(0)  # which also saves the interpreter's tidying up
+
+
+def answer(path: str, args: list[str], payload: bytes) -> str:
+    """Do what a hook does, and return its output."""
+    if os.environ.get("OMNI_MEMORY_INTERNAL"):
+        return ""
+    if args[0] == "git":
+        _after_git(path)
+        return ""
+    event = Event(args[0], _parse(payload), *args[1:2])
+    reply = None
+    checkout = _checkout(path, event) if event.kind else None
+    # A client that is bound itself has already sent this event to its own hook.
+    if checkout and (event.client == args[0] or event.client not in bindings.bound(checkout)):
+        from omni_memory.hooks.respond import respond
+
+        reply = respond(checkout, event)
+    reply = reply or event.dialect.silence
+    return "" if reply is None else json.dumps(reply)
+
+
+def _payload(args: list[str]) -> bytes:
+    if not args or args[0] not in (*DIALECTS, "git"):
+        raise UsageError(f"`hook` takes one of: {', '.join(DIALECTS)}")
+    return b"" if args[0] == "git" else sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+
+
+def _parse(payload: bytes) -> dict[str, object]:
+    if len(payload) > MAX_PAYLOAD:
+        raise OmniError(f"the hook's payload is over {MAX_PAYLOAD:,} bytes, and was not read")
+    try:
+        fields = json.loads(payload.decode("utf-8-sig", errors="replace"))
+    except (ValueError, RecursionError) as error:
+        raise OmniError(f"the hook's payload is not JSON: {error}") from None
+    if not isinstance(fields, dict):
+        raise OmniError("the hook's payload is not a JSON object")
+    return fields
+
+
+def _checkout(path: str, event: Event) -> Checkout | None:
+    """Find the repository, where the agent stands or else where it was started, if it has a store."""
+    for folder in (event.folder if path == "." else "", path):
+        if os.path.isdir(folder):
+            try:
+                checkout = Checkout(folder)
+            except NotARepository:
+                continue
+            return checkout if checkout.token() else None
+    return None
+
+
+def _after_git(path: str) -> None:
+    from omni_memory.jobs.background import queue_build
+    from omni_memory.workspace import settings
+
+    checkout = Checkout(path)
+    if bindings.is_set_up(checkout) and settings.load(checkout)["enabled"]:
+        queue_build(checkout)
+
+
+def _watch(path: str) -> None:
+    """End the process at the deadline, whatever it is waiting for."""
+    time.sleep(DEADLINE)
+    late = OmniError(f"the hook gave up after {DEADLINE:g} s")
+    _thread.start_new_thread(_report, (path, late))
+    time.sleep(_TIME_TO_LOG)
+    os._exit(0)
+
+
+def _report(path: str, error: Exception) -> None:
+    from omni_memory.workspace import activity
+
+    print(f"omni-memory: {activity.explain(error)}", file=sys.stderr, flush=True)
+    try:
+        checkout = Checkout(path)
+        if bindings.is_set_up(checkout):
+            activity.failed(checkout, error, event="hook")
+    except (OmniError, OSError):
+        return  # there is no log to write to, and stderr has it

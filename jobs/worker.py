@@ -1,0 +1,70 @@
+"""The detached process that empties one lane of the background queue, and then ends."""
+
+import os
+import sys
+from typing import Any
+
+from omni_memory.jobs.background import lane_lock, queue_build, waiting
+from omni_memory.workspace import activity, settings
+from omni_memory.workspace.checkout import Checkout
+from omni_memory.workspace.files import read_state, remove
+
+_NICENESS = 10
+_INHERITED_FILES = 1024
+
+
+def drain(checkout: Checkout, lane: str) -> None:
+    """Do a lane's requests, unless another process is doing them."""
+    lock = lane_lock(checkout, lane)
+    while waiting(checkout, lane) and lock.acquire(0):
+        try:
+            for path in waiting(checkout, lane):
+                _take(checkout, lane, path)
+        finally:
+            lock.release()
+
+
+def _take(checkout: Checkout, lane: str, path: str) -> None:
+    """Do one request. It stays on disk meanwhile, so the next worker redoes it if this one dies."""
+    taken = path.removesuffix(".taken.json").removesuffix(".json") + ".taken.json"
+    if not os.path.exists(path):
+        return
+    os.replace(path, taken)
+    request = read_state(taken)
+    try:
+        if os.path.exists(os.path.join(request.get("root", ""), ".git")):
+            where = Checkout(request["root"])
+        else:
+            where = checkout  # the worktree is gone, and its chat is still worth reading
+        if settings.load(where)["enabled"]:
+            _build(where) if lane == "build" else _capture(where, request)
+    except Exception as error:  # noqa: BLE001  (nobody is watching: the log is the boundary)
+        activity.failed(checkout, error, event=lane)
+    remove(taken)
+
+
+def _build(checkout: Checkout) -> None:
+    from omni_memory.jobs.backups import back_up_if_due
+    from omni_memory.jobs.run import run_job
+
+    report = run_job(checkout, "build", options={"download": False, "llm": None})
+    if ran := [stage.name for stage in report.stages if stage.status == "ran"]:
+        back_up_if_due(checkout)
+        activity.note(checkout, "built", detail=f"{' '.join(ran)} in {report.seconds:.1f} s")
+
+
+def _capture(checkout: Checkout, request: dict[str, Any]) -> None:
+    from omni_memory.jobs.capture import capture_transcript
+
+    client, session = request["client"], request["session"]
+    report = capture_transcript(checkout, request["transcript"], client=client, session=session)
+    if ids := [memory["id"] for memory in report.to_dict().get("memories", ())]:
+        activity.note(checkout, "captured", client=client, session=session, ids=ids)
+        queue_build(checkout)
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.closerange(3, _INHERITED_FILES)
+        os.nice(_NICENESS)
+    drain(Checkout(sys.argv[2]), sys.argv[1])
