@@ -20,6 +20,6 @@ BUILD = (
         *MAP,
         *_stages("history notes flows filter team fold dedup branches reconcile check publish"),
     ),
-    *_stages("llm fold dedup reconcile check embed cluster publish docs"),
+    *_stages("llm fold dedup reconcile embed reconcile check cluster publish docs"),
 )
 JOBS = {"map": MAP, "publish": PUBLISH, "check": CHECK, "build": BUILD}

@@ -1,0 +1,112 @@
+"""Opening the published index, if it is this store's and whole."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from tantivy import Index, Query
+
+from omni_memory.query.where import any_key
+from omni_memory.schemas.index import HEADER, LAYOUT
+from omni_memory.workspace.files import read_state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from tantivy import DocAddress
+
+    from omni_memory.workspace.checkout import Checkout
+
+MANIFEST = "manifest.json"
+
+
+class Part:
+    """One tantivy index, as it stood when opened."""
+
+    def __init__(self, index: Index) -> None:
+        self.schema, self.searcher = index.schema, index.searcher()
+        self.header: dict[str, Any] = next(iter(self.records([HEADER], 1)), {})
+
+    def hits(self, query: Query, limit: int | None = None, **order: Any) -> list[Any]:
+        """Return each match's score, or the value that it is ordered by, and its address."""
+        if limit is None:
+            limit = self.count(query)
+        limit = min(limit, self.searcher.num_docs)
+        return self.searcher.search(query, limit, count=False, **order).hits if limit > 0 else []
+
+    def count(self, query: Query) -> int:
+        return int(self.searcher.search(query, 1).count)  # type: ignore[attr-defined]
+
+    def record(self, address: DocAddress) -> Any:
+        return json.loads(self.searcher.doc(address)["record"][0])
+
+    def records(self, keys: Iterable[str], limit: int | None = None) -> list[Any]:
+        """Return the records that have any of the keys."""
+        return [self.record(at) for _, at in self.hits(any_key(self.schema, keys), limit)]
+
+
+class Publication:
+    """A worktree's manifest and the parts that it names. Without sound ones, it is empty."""
+
+    def __init__(self, checkout: Checkout | None) -> None:
+        self.cache = checkout.owned("cache") if checkout else None
+        self.manifest = self._read()
+        self._parts: dict[str, Part | None] = {}
+
+    def part(self, name: str) -> Part | None:
+        if name not in self._parts:
+            part = self._open(name)
+            if part is None and (newer := self._read()) != self.manifest:
+                self.manifest = newer  # a rebuild replaced the folder meanwhile
+                part = self._open(name)
+            self._parts[name] = part
+        return self._parts[name]
+
+    def sound(self, name: str) -> bool:
+        """Whether a part can be read, found out without opening it if nothing has touched it."""
+        return self._altered(name) == [] or self.part(name) is not None
+
+    def folder(self, name: str) -> str | None:
+        listing = self.manifest.get("parts", {}).get(name)
+        return os.path.join(self.cache, listing["folder"]) if self.cache and listing else None
+
+    def _read(self) -> dict[str, Any]:
+        manifest = read_state(os.path.join(self.cache, MANIFEST)) if self.cache else {}
+        return manifest if manifest.get("layout") == LAYOUT else {}
+
+    def _altered(self, name: str) -> list[str] | None:
+        folder = self.folder(name)
+        if folder is None or os.path.islink(folder) or not os.path.isdir(folder):
+            return None
+        now = fingerprints(folder)
+        listed = self.manifest["parts"][name]["files"]
+        return [file for file, mark in listed.items() if now.get(file) != mark]
+
+    def _open(self, name: str) -> Part | None:
+        folder, altered = self.folder(name), self._altered(name)
+        if folder is None or altered is None:
+            return None
+        # A commit replaces meta.json and deletes merged segments, but never changes a segment.
+        if any(f != "meta.json" and os.path.lexists(os.path.join(folder, f)) for f in altered):
+            return None
+        try:
+            part = Part(Index.open(folder))
+        except (ValueError, OSError):
+            return None
+        return part if part.header else None
+
+
+def fingerprints(folder: str) -> dict[str, str]:
+    """Return the size and time of each file but tantivy's locks."""
+    found = {}
+    try:
+        for name in os.listdir(folder):
+            if not name.startswith("."):
+                status = os.lstat(os.path.join(folder, name))
+                found[name] = f"{status.st_size}:{status.st_mtime_ns}"
+    except FileNotFoundError:
+        return fingerprints(folder) if os.path.isdir(folder) else {}
+    return found

@@ -1,0 +1,97 @@
+"""The layout of the published index: what `publish` writes and a `Reader` opens.
+
+Both of its parts, memories and code, are tantivy indexes with the one schema below. A document has
+exact `keys` of the form `field:value` to filter and count by, `terms` to rank by, and a JSON
+`record`. The header document is committed with the rest, and says what that commit holds.
+"""
+
+from __future__ import annotations
+
+import json
+
+from tantivy import Schema, SchemaBuilder
+
+from omni_memory.schemas.analysis import terms
+from omni_memory.schemas.memory import Memory
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+#: Raise this when the schema, the keys or the text analysis change.
+LAYOUT = 1
+HEADER = "header"
+#: The sections of a memory's `terms`, which tabs set apart.
+SECTIONS = ("prose", "symbol", "file", "tag")
+NEVER = 10**17
+_MAX_KEY = 2000
+
+
+def schema() -> Schema:
+    builder = SchemaBuilder()
+    builder.add_text_field("keys", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("terms", stored=True, tokenizer_name="whitespace", index_option="freq")
+    builder.add_bytes_field("record", stored=True)
+    builder.add_integer_field("created", fast=True)
+    builder.add_integer_field("expires", fast=True)
+    return builder.build()
+
+
+def key(field: str, value: object) -> str:
+    return f"{field}:{value}"[:_MAX_KEY].encode(errors="replace").decode()
+
+
+def place(path: str, symbol: str | None) -> str:
+    return f"{path}::{symbol or ''}"
+
+
+def moment(stamp: str, *, end: bool = False) -> int:
+    """Turn a stamp, or its first part, into a number that sorts as it does."""
+    digits = "".join(filter(str.isdigit, stamp))[:17]
+    return int(digits.ljust(17, "9" if end else "0"))
+
+
+def expiry(memory: Memory) -> int:
+    """Return when an active memory lapses. A locked one never does."""
+    if memory.expires_at and memory.status == "active" and not memory.locked:
+        return moment(memory.expires_at)
+    return NEVER
+
+
+def memory_keys(memory: Memory) -> set[str]:
+    values: dict[str, list[Any]] = {
+        "id": [memory.id],
+        "kind": [memory.kind],
+        "status": [memory.status],
+        "origin": [memory.origin],
+        "freshness": [memory.freshness],
+        "scope": [memory.scope],
+        "branch": [memory.branch],
+        "branch_id": [memory.branch_id],
+        "author": [memory.author],
+        "topic": [memory.topic],
+        "tag": memory.tags,
+        "entity": memory.entities,
+        "locked": [memory.locked],
+        "conflicted": [bool(memory.conflicts)],
+        "used": [memory.uses > 0],
+        "chat": [source["ref"] for source in memory.sources if source["type"] == "session"],
+        "path": [anchor["path"] for anchor in memory.anchors],
+        "place": [place(anchor["path"], anchor["symbol"]) for anchor in memory.anchors],
+        "link": [link["id"] for link in memory.links if link["relation"] != "similar"],
+    }
+    return {key(name, v) for name, held in values.items() for v in held if v is not None}
+
+
+def memory_terms(memory: Memory) -> str:
+    sections = (
+        [memory.text],
+        dict.fromkeys(anchor["symbol"] or "" for anchor in memory.anchors),
+        dict.fromkeys(anchor["path"] for anchor in memory.anchors),
+        [*memory.tags, *memory.entities],
+    )
+    return "\t".join(" ".join(terms(" ".join(texts))) if texts else "" for texts in sections)
+
+
+def encode(record: object) -> bytes:
+    return json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
