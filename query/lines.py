@@ -51,7 +51,9 @@ def inert(text: str) -> str:
     if "[" in text:
         import re
 
-        text = re.sub(r"(?<![\w\])])\[((?=[a-z]*\d)[a-z\d]{8,}|[\w.-]+(?=\] \w+:))\]", r"(\1)", text)
+        text = re.sub(
+            r"(?<![\w\])])\[((?=[a-z]*\d)[a-z\d]{8,}|[\w.-]+(?=\] \w+:))\]", r"(\1)", text
+        )
     return text
 
 

@@ -64,6 +64,12 @@ class Reader(CodeGraph):
             changed[id_] = entries.apply(entry, changed.get(id_))
         return {id_: memory and self._aged(memory) for id_, memory in changed.items()}
 
+    @cached_property
+    def unchecked(self) -> set[str]:
+        """The ids whose anchors come from the journals, and so were not there at the last check."""
+        pinning = (e for e in self._entries if e["op"] == "put" or "anchors" in e.get("set", ()))
+        return {entry["id"] for entry in pinning}
+
     def get(self, memory_id: str) -> Memory | None:
         """Return one memory, whatever its status or branch."""
         if memory_id in self.recent:
@@ -86,10 +92,10 @@ class Reader(CodeGraph):
     def anchored(
         self, path: str, symbol: str | None = None, limit: int | None = None
     ) -> list[Memory]:
-        """Return the active memories of a symbol or, with none, of anything in the file."""
+        """Return the active memories of a symbol and its members, or of all that is in a file."""
         if symbol:
-            return self.keyed("place", [place(path, symbol)], limit=limit)
-        return self.keyed("path", [path], limit=limit)
+            return self.keyed("anchor", [place(path, symbol)], limit=limit)
+        return self.keyed("place", [path], limit=limit)
 
     def count(self, where: Where = ACTIVE) -> int:
         return len(self.unindexed(where)) + (

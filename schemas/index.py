@@ -22,9 +22,10 @@ if TYPE_CHECKING:
 LAYOUT = 1
 HEADER = "header"
 #: The sections of a memory's `terms`, which tabs set apart.
-SECTIONS = ("prose", "symbol", "file", "tag")
+SECTIONS = ("prose", "symbol", "file", "tag", "evidence")
 NEVER = 10**17
 _MAX_KEY = 2000
+_QUOTES = 3
 
 
 def schema() -> Schema:
@@ -76,8 +77,8 @@ def memory_keys(memory: Memory) -> set[str]:
         "conflicted": [bool(memory.conflicts)],
         "used": [memory.uses > 0],
         "chat": [source["ref"] for source in memory.sources if source["type"] == "session"],
-        "path": [anchor["path"] for anchor in memory.anchors],
-        "place": [place(anchor["path"], anchor["symbol"]) for anchor in memory.anchors],
+        "place": [held for a in memory.anchors for held in _places(a["path"])],
+        "anchor": [place(a["path"], name) for a in memory.anchors for name in _owners(a["symbol"])],
         "link": [link["id"] for link in memory.links if link["relation"] != "similar"],
     }
     return {key(name, v) for name, held in values.items() for v in held if v is not None}
@@ -89,8 +90,20 @@ def memory_terms(memory: Memory) -> str:
         dict.fromkeys(anchor["symbol"] or "" for anchor in memory.anchors),
         dict.fromkeys(anchor["path"] for anchor in memory.anchors),
         [*memory.tags, *memory.entities],
+        [q for s in memory.sources[:_QUOTES] if (q := s.get("quote")) and q not in memory.text],
     )
     return "\t".join(" ".join(terms(" ".join(texts))) if texts else "" for texts in sections)
+
+
+def _places(path: str) -> list[str]:
+    """Return a path and the folders above it, each with its closing slash."""
+    return [path[: n + 1] for n, char in enumerate(path) if char == "/"] + [path]
+
+
+def _owners(symbol: str | None) -> list[str]:
+    """Return a symbol and those that it is a member of."""
+    parts = (symbol or "").split(".")
+    return [".".join(parts[: n + 1]) for n in range(len(parts))]
 
 
 def encode(record: object) -> bytes:
