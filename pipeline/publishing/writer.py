@@ -21,7 +21,7 @@ _HEAP = 60_000_000
 
 @dataclass(frozen=True)
 class Source:
-    """What a part is made of. `digests` is SQL for each key and a hash of all that it stands for."""
+    """What a part is made of. `digests` is SQL for each key, with a hash of what it stands for."""
 
     name: str
     table: Table

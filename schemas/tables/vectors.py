@@ -11,6 +11,6 @@ VECTORS = Table(
     "vectors",
     "shared",
     "text_hash",
-    "The embedding of each text, by its MD5: one signed byte a dimension, scaled to fill the range.",
+    "The embedding of each text, by its MD5: a signed byte a dimension, scaled to fill the range.",
     columns(text_hash=TEXT, model=TEXT, vector=pa.binary()),
 )
