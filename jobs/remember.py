@@ -12,7 +12,7 @@ from omni_memory.jobs.reading import open_reader
 from omni_memory.pipeline.statements import relation
 from omni_memory.query.reader import Reader
 from omni_memory.schemas import entries
-from omni_memory.schemas.memory import DELIBERATE, KINDS, MAX_TEXT, Memory, memory_id
+from omni_memory.schemas.memory import DELIBERATE, KINDS, MAX_TEXT, Memory, branch_of, memory_id
 from omni_memory.workspace import clock, git, journals
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import NotFound, UsageError
@@ -93,7 +93,7 @@ def find_rivals(reader: Reader, memory: Memory) -> list[Memory]:
 def identify(memory: Memory) -> Iterator[str]:
     """Yield ids for what a memory says and where; a later one serves if an edit took the first."""
     places = sorted(f"{anchor['path']}::{anchor['symbol']}" for anchor in memory.anchors)
-    what = [memory.scope, memory.branch_id or "", memory.kind, " ".join(memory.text.split())]
+    what = [memory.scope, branch_of(memory), memory.kind, " ".join(memory.text.split())]
     details = json.dumps(memory.metadata, sort_keys=True)
     return (memory_id(*what, *places, details, str(n)) for n in count())
 
@@ -119,7 +119,8 @@ def _write(reader: Reader, memory: Memory, replaces: str | None) -> Memory:
         raise NotFound(f"no memory has the id {replaces!r}")
     for id_ in identify(memory):
         memory.id, earlier = id_, reader.get(id_)
-        if not earlier or earlier.text.split() == memory.text.split():
+        same = earlier and earlier.text.split() == memory.text.split()
+        if not earlier or (same and (not reader.scope or reader.scope.serves(earlier))):
             break
     if earlier and earlier.status != "active" and memory.origin not in DELIBERATE:
         return earlier
@@ -133,13 +134,12 @@ def _write(reader: Reader, memory: Memory, replaces: str | None) -> Memory:
     entry = _repeat(earlier, memory) if earlier else entries.put(memory)
     writes = [(memory, entry)]
     writes += [
-        (r, entries.verdict("conflicted", r, add={"conflicts": [memory.id]})) for r in rivals
+        (rival, entries.verdict("conflicted", rival, add={"conflicts": [memory.id]}))
+        for rival in rivals
+        if branch_of(memory) in ("", branch_of(rival))  # the others hear of it at the merge
     ]
     if replaced:
-        retire = entries.verdict(
-            "superseded", replaced, status="superseded", superseded_by=memory.id
-        )
-        writes.append((replaced, retire))
+        writes.append((replaced, entries.superseded(replaced, memory)))
     for scope in dict.fromkeys(target.scope for target, _ in writes):
         journals.record(reader.checkout, [e for t, e in writes if t.scope == scope], scope)
     return entries.apply(entry | {"at": memory.created_at}, earlier) or memory
@@ -155,6 +155,7 @@ def _repeat(earlier: Memory, again: Memory) -> "Entry":
         status="active",
         status_reason=None,
         superseded_by=None,
+        superseded_on=None,
         anchors=again.anchors,
         expires_at=again.expires_at,
         locked=earlier.locked or again.locked,

@@ -134,6 +134,7 @@ class _Record(_Part):
     links: list[_Link] = []
     supersedes: list[Id] = []
     superseded_by: Id | None = None
+    superseded_on: Id | None = None
     revisions: list[_Revision] = []
     uses: Annotated[int, Field(ge=0, lt=2**31)] = 0
     last_used_at: Time | None = None

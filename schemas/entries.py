@@ -46,6 +46,12 @@ def verdict(
     return {name: part for name, part in parts.items() if part}
 
 
+def superseded(old: Memory, new: Memory, reason: str | None = None) -> Entry:
+    """Retire `old` wherever `new` is served."""
+    fields = {"superseded_by": new.id, "superseded_on": new.branch_id, "status_reason": reason}
+    return verdict("superseded", old, **fields, status="superseded")  # type: ignore[arg-type]
+
+
 def apply(entry: Entry, current: Memory | None) -> Memory | None:
     """Return what `entry` makes of its memory. Anchors that it pins count as fresh."""
     if entry["op"] == "purge":

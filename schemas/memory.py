@@ -127,6 +127,8 @@ class Memory:
     links: list[Link]
     supersedes: list[str]
     superseded_by: str | None = None
+    #: The `branch_id` of its replacement. Where that is not served, this one still is.
+    superseded_on: str | None = None
     revisions: list[Revision]
     uses: int = 0
     last_used_at: str | None = None
@@ -165,6 +167,11 @@ class Memory:
 
 FIELDS = dict.fromkeys(Memory.__annotations__)
 _BLANK = Memory().to_dict()
+
+
+def branch_of(memory: Memory) -> str:
+    """Return the part of `branch_id` that names the branch, and not the point on it."""
+    return (memory.branch_id or "").partition(".")[0]
 
 
 def memory_id(*parts: str) -> str:

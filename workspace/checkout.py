@@ -105,11 +105,12 @@ class Checkout:
             ref = git.text(self.root, "symbolic-ref", "-q", "HEAD", ok=(0, 1))
             commit = git.text(self.root, "rev-parse", "-q", "--verify", "HEAD", ok=(0, 1))
             return ref.removeprefix("refs/heads/") or None, commit or None
-        return ref.removeprefix("refs/heads/"), self._resolve(ref)
+        return ref.removeprefix("refs/heads/"), self.resolve(ref)
 
-    def _resolve(self, ref: str) -> str | None:
+    def resolve(self, ref: str) -> str | None:
+        """Return the commit of a full ref name, as the ref files have it."""
         if loose := _line(os.path.join(self.common_dir, ref)):
-            return self._resolve(loose[5:]) if loose.startswith("ref: ") else loose
+            return self.resolve(loose[5:]) if loose.startswith("ref: ") else loose
         packed = read_bytes(os.path.join(self.common_dir, "packed-refs")) or b""
         end = packed.find(b" " + os.fsencode(ref) + b"\n")
         return None if end < 0 else packed[packed.rfind(b"\n", 0, end) + 1 : end].decode()

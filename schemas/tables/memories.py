@@ -54,6 +54,7 @@ MEMORY = columns(
     links=pa.list_(record(id=TEXT, relation=TEXT)),
     supersedes=TEXTS,
     superseded_by=TEXT,
+    superseded_on=TEXT,
     revisions=pa.list_(record(text=TEXT, at=TEXT)),
     uses=INT,
     last_used_at=TEXT,
