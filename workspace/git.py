@@ -2,7 +2,9 @@
 
 import os
 import subprocess
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO
 
 from omni_memory.workspace.errors import GitError
 
@@ -43,10 +45,12 @@ def run(
     root: str, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)
 ) -> subprocess.CompletedProcess[bytes]:
     """Run git in `root`. An exit code outside `ok` raises `GitError` with git's own words."""
-    command = ["git", "-C", root, *(part for item in _CONFIG for part in ("-c", item)), *args]
     try:
         done = subprocess.run(
-            command, input=stdin, capture_output=True, env=clean_environment() | _ENVIRONMENT
+            _command(root, args),
+            input=stdin,
+            capture_output=True,
+            env=clean_environment() | _ENVIRONMENT,
         )
     except FileNotFoundError:
         raise GitError("git is not installed, or not on PATH") from None
@@ -54,6 +58,27 @@ def run(
         said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise GitError(f"git {args[0]} failed: {said or f'exit code {done.returncode}'}")
     return done
+
+
+@contextmanager
+def session(root: str, *args: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """Yield the input and output of a running git, which ends with the block, finished or not."""
+    with subprocess.Popen(
+        _command(root, args),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=clean_environment() | _ENVIRONMENT,
+    ) as process:
+        assert process.stdin and process.stdout
+        try:
+            yield process.stdin, process.stdout
+        finally:
+            process.kill()
+
+
+def _command(root: str, args: Iterable[str]) -> list[str]:
+    return ["git", "-C", root, *(part for item in _CONFIG for part in ("-c", item)), *args]
 
 
 def text(root: str, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> str:
