@@ -1,5 +1,7 @@
 """The library API. The CLI, the MCP server and the dashboard all go through it."""
 
+from collections.abc import Callable
+
 from omni_memory.api.binding import Binding
 from omni_memory.api.branching import Branching
 from omni_memory.api.building import Building
@@ -9,6 +11,7 @@ from omni_memory.api.continuity import Continuity
 from omni_memory.api.coordination import Coordination
 from omni_memory.api.curating import Curating
 from omni_memory.api.entities import Entities
+from omni_memory.api.inspecting import Inspecting
 from omni_memory.api.searching import Searching
 from omni_memory.api.sources import Sources
 from omni_memory.api.transfer import Transfer
@@ -18,6 +21,7 @@ from omni_memory.api.writing import Writing
 
 class Project(
     Building,
+    Inspecting,
     Writing,
     Transfer,
     Searching,
@@ -37,3 +41,9 @@ class Project(
     It keeps nothing open between calls, so it always sees the latest writes and builds. Expected
     failures raise `OmniError`.
     """
+
+    def ui(self, port: int = 0, listening: Callable[[str], None] = print) -> None:
+        """Serve the dashboard until interrupted. `listening` is given its full address."""
+        from omni_memory.dashboard.server import serve
+
+        serve(self, port, listening)

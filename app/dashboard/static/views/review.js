@@ -1,0 +1,78 @@
+// Queues to work through by keyboard. What is settled leaves its queue, and the next takes its place.
+import { act, useData } from "../api.js";
+import { ago, number, place } from "../format.js";
+import { useKeys } from "../keys.js";
+import { Change, Empty, Loaded, Marks, MemoryList, Pager, Tabs } from "../parts.js";
+import { html, useEffect, useRef } from "../preact.js";
+import { amend, here, href } from "../route.js";
+import { Actions, Statement } from "./detail.js";
+
+const More = ({ memory }) => html`<p class="more"><a href=${href("memory", { id: memory.id })}>Evidence and code</a></p>`;
+
+const Judged = ({ memory }) =>
+  html`<section class="card"><${Statement} memory=${memory} /><${Change} memory=${memory} /><${More} memory=${memory} /></section>`;
+
+const Rival = ({ memory, n }) => html`
+  <section class="card rival">
+    <div class="row"><${Marks} memory=${memory} /></div>
+    <p class="statement text">${memory.text}</p>
+    <p class="quiet">
+      ${memory.origin} ${ago(memory.created_at)}${memory.author && `, by ${memory.author}`}${" "}
+      ${memory.anchors[0] && html`<code>${place(memory.anchors[0])}</code>`}
+    </p>
+    <${Actions} actions=${[[String(n + 1), "Keep this one", () => act("keep", memory.id)]]} />
+  </section>`;
+
+const Conflict = ({ memory, rivals }) => html`
+  <div class="stack">
+    <div class="split">${[memory, ...rivals[memory.id]].map((one, n) => html`<${Rival} memory=${one} n=${n} />`)}</div>
+    <${Actions} actions=${[["b", "Both are true", () => act("both", memory.id)]]} />
+  </div>`;
+
+const Rejected = ({ memory }) => html`
+  <section class="card">
+    <p class="statement text">${memory.text}</p>
+    <${Actions} actions=${[["a", "Store it after all", () => act("accept", memory.id)]]} />
+    <h3>Why the filter dropped it</h3>
+    <p>${memory.status_reason}</p>
+  </section>`;
+
+const QUEUES = new Map([
+  ["stale", ["Stale", Judged, "Nothing is stale: every anchored memory matches its code."]],
+  ["conflicts", ["Conflicts", Conflict, "No memory contradicts another."]],
+  ["quarantined", ["Quarantined", Judged, "Nothing is in quarantine. `omni-memory gc` puts memories here, and says why."]],
+  ["rejected", ["Rejected", Rejected, "The filter has dropped nothing."]],
+]);
+
+function Queue({ page, id }) {
+  const [, Item, empty] = QUEUES.get(page.queue);
+  const place = useRef(0);
+  const found = page.memories.findIndex((memory) => memory.id === id);
+  place.current = found < 0 ? Math.max(0, Math.min(place.current, page.memories.length - 1)) : found;
+  const memory = page.memories[place.current];
+  const step = (by) => () => page.memories[place.current + by] && amend({ id: page.memories[place.current + by].id });
+  useKeys({ j: step(1), k: step(-1) });
+  useEffect(() => document.querySelector(".queue [aria-current]")?.scrollIntoView({ block: "nearest" }), [id]);
+  if (!memory) return html`<${Empty} text=${empty} />`;
+  return html`
+    <div class="panes queue">
+      <section class="card list" aria-label="Queue">
+        <${Pager} page=${page}><span><kbd>j</kbd> next <kbd>k</kbd> back</span><//>
+        <${MemoryList} memories=${page.memories} current=${memory.id} link=${(id) => here({ id })} />
+      </section>
+      <div class="detail"><${Item} key=${memory.id} memory=${memory} rivals=${page.rivals} /></div>
+    </div>`;
+}
+
+export function Review({ params: { queue = "stale", id, offset } }) {
+  const found = useData("review", { queue, offset });
+  const sizes = found.data?.sizes ?? {};
+  const tabs = [...QUEUES].map(([name, [text]]) => ({
+    text: sizes[name] ? `${text} ${number(sizes[name])}` : text,
+    href: href("review", { queue: name }),
+    current: name === queue,
+  }));
+  return html`
+    <${Tabs} label="Queues" tabs=${tabs} />
+    <${Loaded} from=${found.loading ? {} : found}>${(page) => html`<${Queue} page=${page} id=${id} />`}<//>`;
+}

@@ -1,0 +1,51 @@
+"""Memory a page at a time, for a person who browses it, and a way to tell when it has changed."""
+
+import os
+from dataclasses import dataclass
+
+from omni_memory.query.reader import Reader
+from omni_memory.query.verify import verified
+from omni_memory.query.where import Where
+from omni_memory.schemas.memory import Memory
+from omni_memory.workspace.checkout import FOLDER, Checkout
+from omni_memory.workspace.files import signature
+from omni_memory.workspace.journals import journals
+
+SIZE = 40
+#: A search lists this many at most: nobody pages further, and each one costs time.
+_FOUND = 3 * SIZE
+QUEUES = {
+    "stale": Where(freshness=["stale"]),
+    "conflicts": Where(conflicted=True),
+    "quarantined": Where(statuses=["quarantined"], any_branch=True),
+}
+
+
+@dataclass
+class Page:
+    memories: list[Memory]
+    total: int
+    offset: int
+    size: int = SIZE
+
+
+def page(reader: Reader, text: str, where: Where, offset: int) -> Page:
+    """List the newest first or, given some text, the best match first."""
+    if not text.strip():
+        return Page(verified(reader, reader.find(where, SIZE, offset)), reader.count(where), offset)
+    named = reader.get(text.strip().strip("[]"))
+    found = [named] if named else reader.search(text, _FOUND, where, prefix=True)
+    return Page(verified(reader, found[offset : offset + SIZE]), len(found), offset)
+
+
+def revision(checkout: Checkout) -> str:
+    """Return text that changes with every write, job and switch of branch."""
+    from hashlib import blake2b
+
+    store = sorted(os.scandir(checkout.store_dir), key=lambda entry: entry.name)
+    paths = [entry.path for entry in store if not entry.name.startswith("memory.")]
+    paths += [journals(None)["global"].path]
+    paths += [
+        os.path.join(checkout.root, FOLDER, p) for p in ("cache/manifest.json", "inbox/journal")
+    ]
+    return blake2b(repr([checkout.head(), *map(signature, paths)]).encode()).hexdigest()[:16]
