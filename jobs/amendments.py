@@ -1,0 +1,71 @@
+"""Joining a rule to the later chat that changed it. Both stay active, and are served together."""
+
+from omni_memory.pipeline.chats.wording import share, terms
+from omni_memory.pipeline.drafts import Drafts
+from omni_memory.schemas.memory import Memory
+
+_KINDS = ("decision", "constraint", "preference", "fact")
+_CANDIDATES = 10
+#: The share of its words that an amendment has in common with its rule: when they are anchored
+#: to the same symbol, and when they are not.
+_SAME_CODE = 0.15
+_ELSEWHERE = 0.35
+_MIN_SHARED = 2
+#: Metadata that marks an amendment, so that a rule which is captured after it still finds it.
+_MARK = "amendment"
+
+
+def link(drafts: Drafts, memory: Memory, *, announced: bool) -> bool:
+    """Link a memory to the rule that it amends, or to its amendment. Returns whether it did."""
+    if memory.kind not in _KINDS:
+        return False
+    if announced and not memory.metadata.get(_MARK):
+        drafts.judge("revised", memory, metadata=memory.metadata | {_MARK: True})
+    pairs = [
+        (memory, other) if other.created_at <= memory.created_at else (other, memory)
+        for other in _candidates(drafts, memory)
+        if (announced if other.created_at <= memory.created_at else other.metadata.get(_MARK))
+    ]
+    pairs = [(new, old) for new, old in pairs if new is memory or not _amended(new)]
+    fitting = [(fit, new, old) for new, old in pairs if (fit := _fit(new, old))]
+    if not fitting:
+        return False
+    _, new, old = max(fitting, key=lambda found: (found[0], found[2].created_at))
+    for one, other, relation in ((new, old, "amends"), (old, new, "amended_by")):
+        joined = {"links": [{"id": other.id, "relation": relation}], "compatible": [other.id]}
+        drafts.judge("linked", one, add=joined, remove={"conflicts": [other.id]})
+    return True
+
+
+def _candidates(drafts: Drafts, memory: Memory) -> list[Memory]:
+    """Return the rules in view that were not settled in the same chat."""
+    found = drafts.reader.search(_wording(memory), limit=_CANDIDATES)
+    for anchor in memory.anchors:
+        found += drafts.reader.anchored(anchor["path"], anchor["symbol"], limit=_CANDIDATES)
+    chats = {source["ref"] for source in memory.sources}
+    return [
+        other
+        for other in ({m.id: m for m in found} | drafts.changed).values()
+        if other.kind in _KINDS and other.status == "active" and other.origin != "mined"
+        if other.branch_id == memory.branch_id or drafts.reader.serves(other)
+        if chats.isdisjoint(source["ref"] for source in other.sources)
+    ]
+
+
+def _amended(memory: Memory) -> bool:
+    return any(link["relation"] == "amends" for link in memory.links)
+
+
+def _fit(new: Memory, old: Memory) -> float:
+    """Return how surely the two are about one rule, or 0 if they are not."""
+    places = [{(a["path"], a["symbol"]) for a in m.anchors} for m in (new, old)]
+    same_code = not places[0].isdisjoint(places[1])
+    fewer, more = sorted((terms(_wording(new)), terms(_wording(old))), key=len)
+    overlap = share(fewer, more)
+    if len(fewer & more) < _MIN_SHARED or overlap < (_SAME_CODE if same_code else _ELSEWHERE):
+        return 0
+    return 0 if all(places) and not same_code and overlap < 2 * _ELSEWHERE else overlap + same_code
+
+
+def _wording(memory: Memory) -> str:
+    return " ".join([memory.text, *(source.get("quote") or "" for source in memory.sources[:1])])

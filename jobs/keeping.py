@@ -1,0 +1,121 @@
+"""Turning a chat's findings into journal entries. Meeting a finding again changes nothing."""
+
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+from omni_memory.jobs import amendments
+from omni_memory.jobs.branches import named
+from omni_memory.jobs.lifetimes import expiry
+from omni_memory.jobs.remember import find_rivals
+from omni_memory.pipeline.chats.findings import Finding
+from omni_memory.pipeline.chats.places import Places
+from omni_memory.pipeline.chats.wording import share, terms
+from omni_memory.pipeline.drafts import Drafts, is_untouched
+from omni_memory.pipeline.noise import rejection
+from omni_memory.query.code import last_name
+from omni_memory.query.reader import Reader
+from omni_memory.query.where import Where
+from omni_memory.schemas.memory import Memory, memory_id
+from omni_memory.workspace import clock, git, mentions
+from omni_memory.workspace.checkout import Checkout
+
+if TYPE_CHECKING:
+    from omni_memory.schemas.memory import Anchor, Source
+
+#: An assistant's statement with this share of its words in one memory only repeats that memory.
+_ECHO = 0.75
+_MAX_SOURCES = 20
+_ANY = Where(statuses=(), any_branch=True)
+
+
+class Keeper:
+    """Keeps the findings of one chat after another. Call `drafts.commit()` to write them."""
+
+    def __init__(self, checkout: Checkout, reader: Reader) -> None:
+        self.checkout, self.reader = checkout, reader
+        self.drafts = Drafts(checkout, reader)
+        self.session, self.places = "", Places(checkout, reader)
+        self._author, self._entities = git.author(checkout.root), mentions.names(checkout)
+        self._branches: dict[str | None, tuple[str | None, str | None]] = {}
+
+    def enter(self, session: str, cwd: str) -> None:
+        """Start on a chat that was held in the folder `cwd`."""
+        self.session, self.places = session, Places(self.checkout, self.reader, cwd)
+
+    def filed(self, branch: str | None) -> tuple[str | None, str | None]:
+        """Return the name and identity of the branch that a chat on `branch` belongs to."""
+        if branch not in self._branches:
+            self._branches[branch] = named(self.checkout, branch)
+        return self._branches[branch]
+
+    def identify(self, finding: Finding) -> str:
+        if finding.key:
+            return memory_id("chat", self.session, finding.key)
+        return memory_id("chat", self.filed(finding.branch)[1] or "", finding.text.casefold())
+
+    def keep(self, finding: Finding, touched: Collection[str] = ()) -> Memory | None:
+        """Store a finding. Anchors in the `touched` files, which its chat has edited, move on."""
+        if rejection(finding.text, finding.kind):
+            return None
+        memory = self._memory(finding)
+        if earlier := self.drafts.get(memory.id):
+            self._again(earlier, memory, touched)
+        elif finding.by_assistant and self._is_echo(finding.text):
+            return None
+        else:
+            self.drafts.put(memory)
+        alone = (Finding(text, finding.kind, branch=finding.branch) for text in finding.absorbs)
+        self.withdraw(map(self.identify, alone), memory.id)
+        kept = self.drafts.get(memory.id)
+        if kept and kept.status == "active" and (not earlier or earlier.text != kept.text):
+            self._relate(kept, finding)
+        return self.drafts.get(memory.id)
+
+    def withdraw(self, ids: Iterable[str], successor: str | None = None) -> None:
+        """Retire what only this chat said, now that it has gone on to say otherwise."""
+        for memory in filter(None, map(self.drafts.get, ids)):
+            if {source["ref"] for source in memory.sources} == {self.session}:
+                self.drafts.retire(memory, "revised later in its chat", successor)
+
+    def _memory(self, finding: Finding) -> Memory:
+        source: Source = {"type": "session", "ref": self.session}
+        if finding.quote:
+            source["quote"] = finding.quote
+        memory = Memory(id=self.identify(finding), text=finding.text, kind=finding.kind)
+        if finding.kind != "summary":
+            memory.anchors = self.places.anchors(finding.text, finding.about, finding.edited)
+        subject = next((anchor["symbol"] for anchor in memory.anchors), None)
+        if finding.key and subject and last_name(subject) not in memory.text:
+            memory.text = f"{subject}: {memory.text}"
+        memory.origin, memory.sources, memory.metadata = "chat", [source], finding.metadata
+        memory.author, memory.entities = self._author, self._entities.within(memory.text)
+        memory.branch, memory.branch_id = self.filed(finding.branch)
+        memory.created_at = min(finding.at or clock.stamp(), clock.stamp())
+        memory.expires_at = expiry(memory.kind, memory.created_at, self.reader.settings)
+        return memory
+
+    def _again(self, earlier: Memory, now: Memory, touched: Collection[str]) -> None:
+        if self.session not in {source["ref"] for source in earlier.sources}:
+            if earlier.status == "active" and len(earlier.sources) < _MAX_SOURCES:
+                self.drafts.judge("repeated", earlier, add={"sources": now.sources})
+        elif is_untouched(earlier):
+            held = {_place(a): a for a in earlier.anchors if a["path"] not in touched}
+            anchors = [held.get(_place(anchor), anchor) for anchor in now.anchors]
+            self.drafts.revise(earlier, now.replace(anchors=anchors))
+
+    def _is_echo(self, text: str) -> bool:
+        words = terms(text.partition(" Context: ")[0])
+        known = [*self.reader.search(text, limit=5, where=_ANY), *self.drafts.changed.values()]
+        return any(share(words, terms(memory.text)) >= _ECHO for memory in known)
+
+    def _relate(self, memory: Memory, finding: Finding) -> None:
+        if amendments.link(self.drafts, memory, announced=finding.amends):
+            return
+        for rival in find_rivals(self.reader, memory):
+            if (current := self.drafts.get(rival.id)) and current.status == "active":
+                self.drafts.judge("conflicted", current, add={"conflicts": [memory.id]})
+                self.drafts.judge("conflicted", memory, add={"conflicts": [rival.id]})
+
+
+def _place(anchor: "Anchor") -> tuple[str, str | None]:
+    return anchor["path"], anchor["symbol"]

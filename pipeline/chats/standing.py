@@ -1,0 +1,107 @@
+"""What a user says that stands with no conversation around it: rules, preferences and facts."""
+
+from __future__ import annotations
+
+import re
+
+from omni_memory.pipeline import prose
+from omni_memory.pipeline.chats import wording
+from omni_memory.pipeline.chats.wording import DANGLING, REASON, bare, capital, has, terms
+
+_REMEMBER = (
+    r"(?i)^(?:(?:can|could|would) you )?(?:please )?(?:(?:remember|keep in mind|bear in mind"
+    r"|(?:don't|do not) forget)(?: this(?=:)| that)?|(?:note )?for (?:future reference|the record))"
+    r"[:,]? (?!(?:when|how|what|why|where|me|the time|this|that)\b)"
+)
+_LASTING = (
+    r"(?i)\b(?:from now on|(?:going|moving) forward|henceforth|as a rule|(?:new|house|team) rule:"
+    r"|in (?:the )?future(?=,))[,:]?\s*|^rule: "
+)
+_ABSOLUTE = (
+    r"^(?:(?:in|for|on|when|before|after) [^,]{3,60}, )?(?:(?:we|you) (?:must |should )?)?"
+    r"(?:never(?! mind| seen| heard| knew| thought)|always|(?:don't|do not) ever) (?!\w+ed\b)\w"
+    r"|^in this (?:repo|repository|project|codebase|team),? (?:we|use|all|every)\b"
+)
+_PREFERENCE = r"^(?:i|we) (?:\w+ly |much |always )?prefer\b|^prefer\b|^my preference is\b"
+_DECIDED = (
+    r"^(?:we|i|the team)(?:'ve| have| has)? (?:decided|agreed|chose|settled on)\b|^decision: "
+    r"|^we(?:'re| are) going with\b"
+)
+_CHOICE = r"^(?:let's|we'll|we will) (?:use|go with)\b"
+_STATE = (
+    r"^(?:note(?: that|:) )?(?:[\w`'./-]+ ){1,6}(?:uses|use|runs? (?:on|in|at|under)|lives? (?:in|at"
+    r"|under)|listens on|requires|expects|defaults to|points (?:to|at)|(?:only )?(?:supports|accepts"
+    r"|allows)|is (?:deployed|hosted|stored|generated|pinned|capped|limited|owned)|expires? after"
+    r"|(?:limit|timeout|port|url|region|version|quota) is) "
+)
+_POINTS_BACK = r"^(?:\w+ ){0,4}?(?:it|that|this|them|those|so)(?:[.,!]|$| (?:again|way|here|one)\b)"
+_COMPLAINT = r"\b(?:still|wrong|broken|bug|fails?|failing|crash\w*|instead of|but)\b"
+_MIN_TERMS = 2
+_MAX_FOLLOWING = 2
+
+
+class Standing:
+    """A statement. One that is `explicit` was said in order to be kept."""
+
+    def __init__(self, text: str, kind: str, explicit: bool, sentences: list[str]) -> None:
+        self.text, self.kind, self.explicit, self.sentences = text, kind, explicit, sentences
+
+
+def standing(sentences: list[str], *, facts: bool = False) -> list[Standing]:
+    """Find the statements among a user's sentences; with `facts`, also plain ones with a value."""
+    found = []
+    for n, sentence in enumerate(sentences):
+        if read := _read(bare(sentence), facts):
+            text, kind, explicit = read
+            following = _following(sentences[n + 1 : n + 1 + _MAX_FOLLOWING], text)
+            whole = wording.joined([text, *following])
+            if len(terms(whole)) >= _MIN_TERMS:
+                found.append(Standing(whole, kind, explicit, [sentence, *following]))
+    return found
+
+
+def _read(sentence: str, facts: bool) -> tuple[str, str, bool] | None:
+    if asked := re.match(_REMEMBER, sentence):
+        return _remembered(sentence, sentence[asked.end() :])
+    if not wording.is_firm(sentence):
+        return None
+    text = capital(re.sub(_LASTING, "", sentence).strip().replace(" .", ".").replace(",.", "."))
+    text = bare(text)
+    if has(DANGLING, text) or has(_POINTS_BACK, text):
+        return None
+    if has(_PREFERENCE, text):
+        return text, "preference", True
+    if re.search(_LASTING, sentence) and not has(wording.NARRATION, text):
+        return text, "constraint", True
+    if has(_ABSOLUTE, text):
+        return text, "constraint", False
+    reasoned = has(REASON, text) or has(wording.CONTRAST, text)
+    if has(_DECIDED, text) or (has(_CHOICE, text) and reasoned):
+        return text, "decision", False
+    if facts and has(_STATE, text) and wording.has_value(text):
+        aimed = has(wording.ERRAND, text) or has(wording.NARRATION, text) or has(_COMPLAINT, text)
+        return None if aimed else (text, "fact", False)
+    return None
+
+
+def _remembered(sentence: str, rest: str) -> tuple[str, str, bool] | None:
+    """Read what follows "remember". "Remember to…" is an errand unless it says on what occasions."""
+    polite = has(r"^(?:can|could|would) you", sentence)
+    if wording.is_question(sentence) and not polite:
+        return None
+    if rest.lower().startswith("to "):
+        if not has(r"\b(?:always|never|whenever|when|before|after|every|each)\b", rest):
+            return None
+        return capital(rest[3:].rstrip("?")), "constraint", True
+    return capital(rest.rstrip("?")), prose.classify(rest) or "fact", True
+
+
+def _following(sentences: list[str], statement: str) -> list[str]:
+    """Return the next sentences for as long as they give the statement's reason or its items."""
+    kept: list[str] = []
+    for sentence in sentences:
+        goes_on = statement.endswith(":") or has(rf"{DANGLING}|^the reason\b", sentence)
+        if not (goes_on and wording.is_firm(sentence)) or has(wording.SMALL_TALK, sentence):
+            break
+        kept.append(sentence)
+    return kept

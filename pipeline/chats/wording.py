@@ -1,0 +1,166 @@
+"""How English chat marks an order, a doubt, a passing remark or a reply.
+
+The prompt hook imports this, so its patterns are text and compile on first use.
+"""
+
+from __future__ import annotations
+
+import re
+
+from omni_memory.pipeline import prose
+
+#: Verbs that ask the agent to do something now, and leave no rule behind.
+_ERRAND_VERBS = (
+    "run|rerun|re-run|try|look|check|show|go|continue|proceed|fix|explain|tell|open|read|find|see"
+    "|commit|push|ship|help|review|investigate|debug|dig|let|start|finish|carry|do|test|verify"
+    "|add|create|implement|build|update|refactor|rename|clean|give|list|summari[sz]e|search|undo"
+    "|revert|install|write|make|move|remove|delete|change|bump|document|draft|generate|migrate"
+)
+#: Verbs that say how something is to work.
+_DESIGN_VERBS = (
+    "use|keep|treat|return|round|sort|order|match|store|set|cap|limit|clamp|skip|ignore|drop|strip"
+    "|take|pick|choose|prefer|avoid|leave|put|send|raise|throw|reject|accept|allow|deny|block|count"
+    "|compare|normali[sz]e|lowercase|uppercase|trim|split|join|merge|map|hash|key|retry|wait|fail"
+    "|fall|default|apply|call|pass|parse|format|encode|decode|escape|quote|mask|log|emit|cache|pin"
+    "|wrap|convert|compute|multiply|divide|subtract|truncate|pad|prefix|append|replace|preserve"
+    "|include|exclude|require|validate|stick|switch|stop|name|group|filter|honou?r|respect|follow"
+    "|disable|enable|lock|batch|index|load|save|serve|expire|stage|deploy|import|export|resolve"
+)
+_CLAUSE = (
+    r"(?:^|[:;] |\s[-–—] |—|^(?:if|when|on|for|in|unless|once|after|before)\b[^.]{3,120}?,? )"
+    r"(?:(?:and|but|so|then|just|also|please|first|instead|only|let's|we'll),? )*"
+)
+ORDER = (
+    rf"{_CLAUSE}(?:(?:{_DESIGN_VERBS})(?! (?:is|are|was|of|going|me|an eye)\b)|make (?:it|them|sure)"
+    r"|go with|change it to|don't|do not|never(?! mind)|always) "
+)
+ERRAND = (
+    rf"^(?:(?:please|now|next|then|also|and|just|let's|let us),? )*(?:{_ERRAND_VERBS})\b"
+    r"|^(?:can|could|would|will) (?:you|we)\b|^i (?:want|need|'d like) (?:you )?to\b"
+)
+NORM = (
+    r"\b(?:must|shall|never(?! mind)|always|(?:has|have|needs?) to (?:be|stay|match|use|keep)"
+    r"|should(?:n't| not)? (?!i\b|we\b|have\b|work\b|help\b|be (?:fine|good|ok|enough)\b)"
+    r"|(?:not allowed|forbidden|mandatory|off[- ]limits|on purpose|deliberate(?:ly)?|by design)"
+    r"|(?:rule|policy|convention|contract|spec|standard)(?: here)?(?: is| says|:))"
+)
+CONTRAST = r"\b(?:instead of|rather than)\b|, (?:and )?(?:not|never) |\bover \w+,? because"
+REASON = rf"{prose.REASON}|\bthat's (?:why|what|how)\b|\bwould (?:break|\w+ the)\b"
+PASSING = (
+    r"\b(?:for (?:now|the (?:moment|time being)|a (?:sec(?:ond)?|moment|minute|bit|while))"
+    r"|(?:just |only )?(?:this (?:once|time)|for (?:today|this (?:run|session|chat|test|demo)))"
+    r"|temporar(?:il)?y|right now|at the moment|(?:this|all) (?:week|morning|afternoon)|tonight"
+    r"|today|lately|to debug|while (?:we|i)(?:'re|'m)? (?:debug|test|investigat)\w*|throwaway"
+    r"|just to (?:see|check|test|try)|quick(?:ly)? (?:test|check|try|hack)|(?:revert|remove|undo)"
+    r" (?:it|that|this) (?:later|after\w*)|(?:not|n't) .{0,40}\byet\W*$)"
+)
+HEDGE = (
+    r"\b(?:maybe|perhaps|might|possibly|probably|wonder(?:ing)?|not sure|unsure|what if|someday"
+    r"|i (?:think|guess|suppose|suspect|feel|was thinking|bet)|(?:i'm|we're) (?:thinking|leaning)"
+    r"|(?:we|you|i) (?:could|may)|consider(?:ing|ed)?|one (?:option|idea)|at some point|tempted"
+    r"|would be (?:nice|good|great|cool)|(?:haven't|not) decided|undecided|hypothetically)\b"
+)
+SMALL_TALK = (
+    r"^(?:thanks|thank you|hi|hello|hey|sorry|my apologies|apologies|good (?:to know|call|idea|point"
+    r"|catch|question)|(?:that |it |this )?(?:makes|clarifies|helps|sounds|looks)\b|will do"
+    r"|you're (?:absolutely )?right|(?:that's|this is) (?:a )?(?:really |very )?(?:good|great|fair"
+    r"|excellent|helpful|valid|interesting))|\b(?:let me know|happy to|hope (?:this|that) helps)\b"
+)
+#: The speaker's own doings and plans.
+NARRATION = (
+    r"^(?:\w+,? ){0,2}(?:i'll|i will|i'm|i am|i've|i have|i was|i can|i need|i see|i had|i just"
+    r"|let me|my (?:goal|plan))\b|^(?:running|checking|reading|looking|simulating|output)\b"
+    r"|\b(?:tests?|suite) (?:now |all |still )*(?:pass|passes|passed|(?:is|are) (?:green|passing))\b"
+)
+DANGLING = (
+    r"^(?:(?:and|but|so|because|since|otherwise),? )?(?:it|its|this|that|they|them|these|those"
+    r"|both|neither|either|same|there)\b(?! (?:repo|repository|project|codebase|is no|are no)\b)"
+    r"|^(?:because|since|otherwise|which|all unchanged)\b"
+)
+AMENDS = (
+    r"\b(?:amend\w*|supersed\w+|revis(?:e|es|ed|ing|it\w*|ion)|overrid(?:es|ing) (?:the|our|what)"
+    r"|no longer|any ?more|change of plans?|changed (?:my|our) minds?|scrap|walk(?:ing)? back"
+    r"|(?:update|change|correction|exception|follow-up|tweak) (?:to|on) (?:the|our|that|what)"
+    r"|we (?:\w+ )?(?:decided|agreed|settled|said|chose)\b.{0,80}\b(?:but|earlier|before|last)"
+    r"|(?:earlier|previous|old|original|last \w+'s) (?:\S+ ){0,2}(?:rule|decision|policy))\b"
+)
+_OPENERS = (
+    r"(?i)^(?:(?:yes|yeah|yep|yup|no|nope|ok|okay|right|exactly|correct|sure|good|great|fine|close"
+    r"|perfect|excellent|almost|actually|wait|hmm+|ah|oh|well|agreed|understood|got it|noted|cool"
+    r"|not quite|wrong|first|second|third|finally|also|btw|by the way|fyi|scratch that|heads[- ]up"
+    r"|(?:one|two|three|a few) (?:more|last|other)? ?(?:thing|correction)s?|on second thoughts?)"
+    r"(?:[,.:;!]+\s*|\s*[-–—]+\s+|\s*—|$)|(?:and|but|so|then|also|please|just),? (?!that\b))+"
+)
+_FILLER = frozenset(
+    """about after all also and any are because been before being both but can could did does doing
+    don each for from get gets got had has have her here how into isn its just let like make may
+    more most much need not now off okay one only other our out over own please same should since
+    some still such than that the their them then there these they thing this those too use used
+    uses using very want was way were what when where whether which while who why will with would
+    yes you your""".split()  # noqa: SIM905 - a list would take a hundred lines
+)
+#: Past this length a user's message holds a paste, and only its two ends are their own words.
+_TYPED = 3000
+_STEM = 5
+
+
+def has(pattern: str, text: str) -> bool:
+    return re.search(pattern, text.lower()) is not None
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip("\"')*` ").endswith("?")
+
+
+def is_firm(sentence: str) -> bool:
+    """Whether a sentence is meant to stand: it is no question, doubt or remark for the moment."""
+    return not (is_question(sentence) or has(HEDGE, sentence) or has(PASSING, sentence))
+
+
+def has_value(sentence: str) -> bool:
+    """Whether it names a number, an address, a literal or a piece of code."""
+    return (
+        re.search(r"\d|`|://|\w_\w|[a-z]\.[a-z]{2}|[a-z][A-Z]|\w/\w|\s['\"]\S", sentence)
+        is not None
+    )
+
+
+def terms(text: str) -> set[str]:
+    """Return the stems of the words that carry a text's subject."""
+    words = re.findall(r"[^\W\d_]{3,}|\d+", text.lower())
+    return {word.removesuffix("s")[:_STEM] for word in words if word not in _FILLER}
+
+
+def share(part: set[str], whole: set[str]) -> float:
+    """Return how much of `part` is in `whole`."""
+    return len(part & whole) / len(part) if part else 0.0
+
+
+def said(message: str, *, typed: bool = False) -> list[str]:
+    """Return a message's sentences, without code blocks, quotations, tables, logs or markup."""
+    text = re.sub(r"(?ms)^\s*(```|~~~).*?(?:^\s*\1|\Z)", "\n", message)
+    pasted = (
+        r"(?m)^(?:[>|$#].*|(?: {4}|\t)(?!\s*(?:[-*•]|\d+\.) ).*|Traceback .*|\[?\d[\d:T.-]{7}.*)$"
+    )
+    text = re.sub(r"\*\*(?=\w)([^*\n]{1,200})\*\*", r"\1", re.sub(pasted, "", text))
+    if typed and len(text) > _TYPED:
+        first, *rest = prose.paragraphs(text) or [""]
+        text = "\n\n".join(part for part in (first, *rest[-1:]) if len(part) <= _TYPED)
+    return prose.sentences(re.sub(r"\n(?=[A-Z])", "\n\n", text) if typed else text)
+
+
+def bare(sentence: str) -> str:
+    """Return a sentence without the "No," or "And" that ties it to the turn before."""
+    rest = re.sub(_OPENERS, "", sentence)
+    return rest if rest == sentence else capital(rest)
+
+
+def capital(sentence: str) -> str:
+    """Start with a capital, unless the first word is code."""
+    return sentence[0].upper() + sentence[1:] if re.match(r"[a-z']+[ ,]", sentence) else sentence
+
+
+def joined(sentences: list[str]) -> str:
+    """Join sentences, of which some were items of a list and have no full stop."""
+    ended = r"[.!?:;。][\"')`*]*$"
+    return " ".join(s if re.search(ended, s) else f"{s.rstrip(',')}." for s in sentences)

@@ -1,0 +1,89 @@
+"""An extractor's writes, gathered so that it can read them back before they are journalled."""
+
+from typing import TYPE_CHECKING, Any
+
+from omni_memory.query.reader import Reader
+from omni_memory.schemas import entries
+from omni_memory.schemas.memory import Memory
+from omni_memory.workspace import clock, journals
+from omni_memory.workspace.checkout import Checkout
+from omni_memory.workspace.redact import redact_all
+
+if TYPE_CHECKING:
+    from omni_memory.schemas.entries import Entry
+    from omni_memory.schemas.memory import Anchor
+
+#: Starts the `status_reason` of a memory that its own extractor retired, and so may bring back.
+_WITHDRAWN = "withdrawn: "
+_REVISABLE = ("text", "kind", "anchors", "sources", "entities", "metadata", "expires_at")
+
+
+def is_untouched(memory: Memory) -> bool:
+    """Whether nobody has locked, edited, forgotten or replaced what an extractor wrote."""
+    withdrawn = memory.status == "superseded" and (memory.status_reason or "").startswith(
+        _WITHDRAWN
+    )
+    served = memory.status in ("active", "expired") or withdrawn
+    return served and not memory.locked and not memory.revisions
+
+
+class Drafts:
+    def __init__(self, checkout: Checkout, reader: Reader) -> None:
+        self.checkout, self.reader = checkout, reader
+        #: Each memory that was written to, as it now stands, and the ids of those that are new.
+        self.changed: dict[str, Memory] = {}
+        self.added: list[str] = []
+        self._waiting: list[tuple[str, Entry]] = []
+
+    def get(self, memory_id: str) -> Memory | None:
+        return self.changed.get(memory_id) or self.reader.get(memory_id)
+
+    def put(self, memory: Memory) -> None:
+        self.added.append(memory.id)
+        self._write(memory, entries.put(memory.replace(anchors=self._pinned(memory.anchors))))
+
+    def judge(self, op: str, memory: Memory, **change: Any) -> None:
+        self._write(memory, entries.verdict(op, memory, **change))
+
+    def revise(self, earlier: Memory, now: Memory) -> None:
+        """Bring a memory up to date, and leave its uses, links and other chats' evidence alone."""
+        refs = {source["ref"] for source in now.sources}
+        others = [source for source in earlier.sources if source["ref"] not in refs]
+        now = now.replace(anchors=self._pinned(now.anchors), sources=[*now.sources, *others])
+        fields = {name: getattr(now, name) for name in _REVISABLE}
+        fields = {k: v for k, v in fields.items() if _gist(v) != _gist(getattr(earlier, k))}
+        if earlier.status == "superseded":
+            fields |= {"status": "active", "status_reason": None, "superseded_by": None}
+        if fields:
+            self.judge("revised", earlier, **fields)
+
+    def retire(self, memory: Memory, reason: str, successor: str | None = None) -> None:
+        if memory.status == "active" and is_untouched(memory):
+            fields = {"status_reason": _WITHDRAWN + reason, "superseded_by": successor}
+            self.judge("superseded", memory, status="superseded", **fields)
+
+    def commit(self) -> None:
+        for scope in dict.fromkeys(scope for scope, _ in self._waiting):
+            journals.record(self.checkout, [e for s, e in self._waiting if s == scope], scope)
+        self._waiting = []
+
+    def _write(self, memory: Memory, entry: "Entry") -> None:
+        self._waiting.append((memory.scope, entry))
+        if after := entries.apply(redact_all(entry) | {"at": clock.stamp()}, self.get(memory.id)):
+            self.changed[memory.id] = after
+
+    def _pinned(self, anchors: "list[Anchor]") -> "list[Anchor]":
+        if all(anchor.get("fingerprint") for anchor in anchors):
+            return anchors
+        from omni_memory.pipeline.anchors import pin  # it loads the parsers
+
+        return pin(self.checkout, anchors)
+
+
+def _gist(value: object) -> object:
+    """Return a field as the store would give it back, which is without nulls."""
+    if isinstance(value, list):
+        return [_gist(item) for item in value]
+    if isinstance(value, dict):
+        return {name: _gist(item) for name, item in value.items() if item is not None}
+    return value
