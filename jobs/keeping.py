@@ -15,7 +15,7 @@ from omni_memory.pipeline.noise import rejection
 from omni_memory.query.code import last_name
 from omni_memory.query.reader import Reader
 from omni_memory.query.where import Where
-from omni_memory.schemas.memory import Memory, memory_id
+from omni_memory.schemas.memory import Memory, branch_of, memory_id
 from omni_memory.workspace import clock, git, mentions
 from omni_memory.workspace.checkout import Checkout
 
@@ -51,7 +51,8 @@ class Keeper:
     def identify(self, finding: Finding) -> str:
         if finding.key:
             return memory_id("chat", self.session, finding.key)
-        return memory_id("chat", self.filed(finding.branch)[1] or "", finding.text.casefold())
+        branch = branch_of(Memory(branch_id=self.filed(finding.branch)[1]))
+        return memory_id("chat", branch, finding.text.casefold())
 
     def keep(self, finding: Finding, touched: Collection[str] = ()) -> Memory | None:
         """Store a finding. Anchors in the `touched` files, which its chat has edited, move on."""

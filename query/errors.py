@@ -55,7 +55,10 @@ def error_lines(output: str) -> list[str]:
 
 def signature(line: str) -> str:
     """Return an error's words, less what differs between two runs: folders, places, addresses."""
-    varying = r"[^\s'\"`]*[/\\](?=[^\s/\\]+)|:\d+:\d+|(?<=\.\w\w):\d+|\bline \d+|\b0x[0-9a-f]+|[\d.]+m?s\b"
+    varying = (
+        r"[^\s'\"`]*[/\\](?=[^\s/\\]+)|:\d+:\d+|(?<=\.\w\w):\d+|\bline \d+|\b0x[0-9a-f]+"
+        r"|[\d.]+m?s\b"
+    )
     words = re.findall(r"\w+", re.sub(varying, " ", line.lower()))
     return " ".join(word for word in words if word not in _GENERIC)
 

@@ -83,9 +83,9 @@ def _groups(steps: list[Turn], topic: set[str] | None) -> list[list[Turn]]:
     others: list[list[Turn]] = []
     heard: set[str] = set()
     for turn in steps:
-        if not turn.words and turn.accepts and (plan := replies.proposal(turn.before)):
-            if not any(map(wording.is_question, turn.exchange.asked)):
-                turn.points, turn.words = [wording.joined(plan)], terms(" ".join(plan))
+        agrees = turn.accepts and not any(map(wording.is_question, turn.exchange.asked))
+        if agrees and not turn.words and (plan := replies.proposal(turn.before)):
+            turn.points, turn.words = [wording.joined(plan)], terms(" ".join(plan))
         replying = turn.corrects or turn.accepts or any(map(wording.is_question, turn.before[-2:]))
         if topic is not None:
             apart = len(turn.words) > _MIN_TERMS and share(turn.words, topic) < _ON_TOPIC

@@ -69,8 +69,9 @@ def _fix(failed: str, passed: str, between: list[Event], after: list[Event]) -> 
     # A failed assertion that an edit mends is ordinary work, unless somebody said why it failed.
     if not how or (edited and not ran and not why and "assert" in error.lower()):
         return None
+    text = f"{_code(failed)} failed with {_code(error, 200)}. Fixed by {' and '.join(how)}. {why}"
     return Finding(
-        f"{_code(failed)} failed with {_code(error, 200)}. Fixed by {' and '.join(how)}. {why}".strip(),
+        text.strip(),
         "error_pattern",
         edited=edited,
         metadata={"error": signature(error)},

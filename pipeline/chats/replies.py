@@ -9,16 +9,19 @@ from omni_memory.pipeline.chats import wording
 from omni_memory.pipeline.chats.wording import bare, capital, has, share, terms
 
 _RECAP = (
-    r"(?i)^(?:[\w`'()-]+,? ){0,4}?(?:recap\w*|summar\w+|sum up|final|settled|agreed|decided|decision"
-    r"|amended|revised|updated|confirm\w*|locked|rules?|policy|spec|contract|understood|got it"
-    r"|in (?:short|full)|all together|putting it)\b[^:.?]{0,70}(?::\s*|\s[-–—]\s)"
+    r"(?i)^(?:[\w`'()-]+,? ){0,4}?(?:recap\w*|summar\w+|sum up|final|settled|agreed|decided"
+    r"|decision|amended|revised|updated|confirm\w*|locked|rules?|policy|spec|contract|understood"
+    r"|got it|in (?:short|full)|all together|putting it)\b[^:.?]{0,70}(?::\s*|\s[-–—]\s)"
 )
 _PROPOSES = (
-    r"(?i)^(?:i(?:'d| would)(?: suggest| recommend)?|i (?:suggest|recommend|propose)(?: that)?(?: we)?"
-    r"|i'll|i will|we should|let's|(?:my|the) (?:\w+ )?(?:plan|fix|proposal|recommendation)(?: is to|:))"
-    r" (?!be\b|like\b|love\b|need\b)"
+    r"(?i)^(?:i(?:'d| would)(?: suggest| recommend)?|i (?:suggest|recommend"
+    r"|propose)(?: that)?(?: we)?|i'll|i will|we should|let's|(?:my|the) (?:\w+ )?(?:plan|fix"
+    r"|proposal|recommendation)(?: is to|:)) (?!be\b|like\b|love\b|need\b)"
 )
-_CHOSE = r"^(?:i|we)(?:'ve| have)? (?:chose|chosen|used|kept|went with|opted|picked|switched|decided|left)\b"
+_CHOSE = (
+    r"^(?:i|we)(?:'ve| have)? (?:chose|chosen|used|kept|went with|opted|picked|switched|decided"
+    r"|left)\b"
+)
 _CAUSE = (
     r"\b(?:root cause|the (?:real |actual |underlying )?(?:cause|problem|issue|bug|culprit)"
     r" (?:was|is|turned out)|(?:was|is) caused by|(?:fail|broke|crash|hung|happen)\w* because)\b"

@@ -29,10 +29,10 @@ _DECIDED = (
 )
 _CHOICE = r"^(?:let's|we'll|we will) (?:use|go with)\b"
 _STATE = (
-    r"^(?:note(?: that|:) )?(?:[\w`'./-]+ ){1,6}(?:uses|use|runs? (?:on|in|at|under)|lives? (?:in|at"
-    r"|under)|listens on|requires|expects|defaults to|points (?:to|at)|(?:only )?(?:supports|accepts"
-    r"|allows)|is (?:deployed|hosted|stored|generated|pinned|capped|limited|owned)|expires? after"
-    r"|(?:limit|timeout|port|url|region|version|quota) is) "
+    r"^(?:note(?: that|:) )?(?:[\w`'./-]+ ){1,6}(?:uses|use|runs? (?:on|in|at|under)|lives? (?:in"
+    r"|at|under)|listens on|requires|expects|defaults to|points (?:to|at)|(?:only )?(?:supports"
+    r"|accepts|allows)|is (?:deployed|hosted|stored|generated|pinned|capped|limited|owned)"
+    r"|expires? after|(?:limit|timeout|port|url|region|version|quota) is) "
 )
 _POINTS_BACK = r"^(?:\w+ ){0,4}?(?:it|that|this|them|those|so)(?:[.,!]|$| (?:again|way|here|one)\b)"
 _COMPLAINT = r"\b(?:still|wrong|broken|bug|fails?|failing|crash\w*|instead of|but)\b"
@@ -85,7 +85,7 @@ def _read(sentence: str, facts: bool) -> tuple[str, str, bool] | None:
 
 
 def _remembered(sentence: str, rest: str) -> tuple[str, str, bool] | None:
-    """Read what follows "remember". "Remember to…" is an errand unless it says on what occasions."""
+    """Read what follows "remember". "Remember to…" is an errand unless it names an occasion."""
     polite = has(r"^(?:can|could|would) you", sentence)
     if wording.is_question(sentence) and not polite:
         return None

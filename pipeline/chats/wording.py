@@ -61,8 +61,8 @@ HEDGE = (
     r"|would be (?:nice|good|great|cool)|(?:haven't|not) decided|undecided|hypothetically)\b"
 )
 SMALL_TALK = (
-    r"^(?:thanks|thank you|hi|hello|hey|sorry|my apologies|apologies|good (?:to know|call|idea|point"
-    r"|catch|question)|(?:that |it |this )?(?:makes|clarifies|helps|sounds|looks)\b|will do"
+    r"^(?:thanks|thank you|hi|hello|hey|sorry|my apologies|apologies|good (?:to know|call|idea"
+    r"|point|catch|question)|(?:that |it |this )?(?:makes|clarifies|helps|sounds|looks)\b|will do"
     r"|you're (?:absolutely )?right|(?:that's|this is) (?:a )?(?:really |very )?(?:good|great|fair"
     r"|excellent|helpful|valid|interesting))|\b(?:let me know|happy to|hope (?:this|that) helps)\b"
 )
@@ -70,7 +70,8 @@ SMALL_TALK = (
 NARRATION = (
     r"^(?:\w+,? ){0,2}(?:i'll|i will|i'm|i am|i've|i have|i was|i can|i need|i see|i had|i just"
     r"|let me|my (?:goal|plan))\b|^(?:running|checking|reading|looking|simulating|output)\b"
-    r"|\b(?:tests?|suite) (?:now |all |still )*(?:pass|passes|passed|(?:is|are) (?:green|passing))\b"
+    r"|\b(?:tests?|suite) (?:now |all |still )*(?:pass|passes|passed|(?:is|are) (?:green"
+    r"|passing))\b"
 )
 DANGLING = (
     r"^(?:(?:and|but|so|because|since|otherwise),? )?(?:it|its|this|that|they|them|these|those"
