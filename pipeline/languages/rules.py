@@ -1,0 +1,100 @@
+"""Each language's rules, as `rules.toml` gives them. docs/languages.md explains every key."""
+
+import os
+import tomllib
+import zlib
+from functools import cache
+from typing import Any, NamedTuple
+
+FOLDER = os.path.dirname(__file__)
+
+Words = frozenset[str]
+_NONE: Words = frozenset()
+
+
+class Rules(NamedTuple):
+    #: The grammar's name in tree-sitter-language-pack.
+    grammar: str
+    language: str
+    #: Files of one family can refer to each other.
+    family: str
+    extensions: Words
+    queries: list[str]
+
+    # Fingerprints
+    comments: Words = _NONE
+    strings: Words = _NONE
+    interpolations: Words = _NONE
+    joined_strings: Words = _NONE
+    groups: Words = _NONE
+    bare_lists: Words = _NONE
+    bare_keys: Words = _NONE
+    numbers: Words = _NONE
+    ignored: Words = _NONE
+    hidden_tokens: bool = False
+    quotes_matter: bool = False
+
+    # Definitions
+    wrappers: Words = _NONE
+    attributes: Words = _NONE
+    public: str = ""
+    private: str = ""
+
+    # Expressions
+    paths: Words = _NONE
+    arguments: Words = _NONE
+    asides: Words = _NONE
+    literals: Words = _NONE
+    own: Words = _NONE
+    own_class: Words = _NONE
+    parent: Words = _NONE
+    boxes: Words = _NONE
+    shadowing: bool = False
+
+    # Resolution
+    modules: str = "global"
+    suffixes: tuple[str, ...] = ()
+    implicit_members: bool = False
+    open_classes: bool = False
+    constructors: Words = _NONE
+    passthrough: Words = _NONE
+
+
+def _rules(grammar: str, table: dict[str, Any]) -> Rules:
+    given = {"language": grammar, "family": grammar, "queries": [grammar]} | table
+    fields = {
+        key: frozenset(value.split()) if Rules.__annotations__[key] is Words else value
+        for key, value in given.items()
+        if key != "like"
+    }
+    return Rules(grammar, **fields)
+
+
+@cache
+def grammars() -> dict[str, Rules]:
+    with open(os.path.join(FOLDER, "rules.toml"), "rb") as file:
+        tables = tomllib.load(file)
+    for name, table in tables.items():
+        tables[name] = tables.get(table.get("like"), {}) | table
+    return {name: _rules(name, table) for name, table in tables.items()}
+
+
+@cache
+def _by_extension() -> dict[str, Rules]:
+    return {suffix: rules for rules in grammars().values() for suffix in rules.extensions}
+
+
+def rules_for(path: str) -> Rules | None:
+    """Return the rules for a file, or None if it is known only at file level."""
+    _, dot, extension = path.rpartition(".")
+    return _by_extension().get(extension.lower()) if dot else None
+
+
+def version() -> str:
+    """Hash the queries and rules, so that editing one parses everything again."""
+    checksum = 0
+    for name in sorted(os.listdir(FOLDER)):
+        if name.endswith((".scm", ".toml")):
+            with open(os.path.join(FOLDER, name), "rb") as file:
+                checksum = zlib.crc32(file.read(), checksum)
+    return f"{checksum:08x}"

@@ -1,0 +1,40 @@
+"""What a file says about names, in the form that parsing hands to linking.
+
+An expression is a *chain*: a head and then steps, so `Cart().total` is `Cart`, `()`, `total`.
+Local variables are already replaced by what they hold, and so the head is a name to look up in the
+file's surroundings, or begins with one of the marks below.
+"""
+
+from typing import TypedDict
+
+Chain = tuple[str, ...]
+
+#: Heads: an imported module, a definition of this file, a value of unknown type, a built-in value.
+MODULE, HERE, UNKNOWN, BUILT_IN = "@", "#", "?", "!"
+#: Steps: call it, take a value of this type, go to its base classes.
+CALL, INSTANCE, BASES = "()", ":", "^"
+#: Joins a chain into one string.
+LINK = "|"
+
+FUNCTIONS = frozenset({"function", "method", "macro"})
+TYPES = frozenset({"class", "interface", "struct", "enum", "trait", "type"})
+VALUES = frozenset({"constant", "variable"})
+
+
+class Facts(TypedDict):
+    #: The namespace or package that the file declares.
+    package: str
+    #: For each qualified name, its kind and the chain for what it holds or returns. Beside the
+    #: kinds of symbols there are `import`, `field` and `namespace`.
+    names: dict[str, tuple[str, str]]
+    bases: dict[str, list[str]]
+    #: For the file (``) and each namespace in it, the chains whose members are all in scope.
+    opens: dict[str, list[str]]
+    #: The symbol that refers, the class or namespace it is in, the edge's kind, chain, line.
+    references: list[tuple[str | None, str, str, str, int]]
+    #: Line, kind, method, name, the handler's chain, the router's chain, the enclosing namespace.
+    routes: list[tuple[int, str, str | None, str, str, str, str]]
+
+
+def qualify(prefix: str, name: str) -> str:
+    return f"{prefix}.{name}" if prefix else name

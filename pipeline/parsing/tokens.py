@@ -1,0 +1,200 @@
+"""A syntax tree as the tokens that carry its meaning, from which fingerprints are made.
+
+A mark follows each node of several tokens. The marks keep the tree's shape, so that indentation,
+grouping parentheses and separators can all be left out.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
+
+from tree_sitter import Node
+
+from omni_memory.pipeline.parsing.grammar import Grammar
+from omni_memory.pipeline.parsing.outline import digest
+
+_END = b"\1"
+_QUOTED = re.compile(rb"""([A-Za-z]{0,3})("{3}|'{3}|["'`])(.*)\2""", re.DOTALL)
+_ESCAPE = re.compile(rb"\\(.)", re.DOTALL)
+_WORD = re.compile(rb"""(["'])([A-Za-z_$][\w$]*)\1""")
+_DECIMAL = re.compile(rb"(\d*)\.(\d*?)0*(e.*)?")
+_PLAIN_ESCAPES = {b'"': b'"', b"'": b"'", b"\n": b"", b"n": b"\n"}
+#: Where an interpolation stood in a string's text.
+_HOLE = b"\2"
+
+
+class Tokens:
+    """The tokens of one file. `marked` are the ids of the nodes to be fingerprinted."""
+
+    def __init__(
+        self, grammar: Grammar, source: bytes, marked: Iterable[Node], dropped: Collection[Node]
+    ) -> None:
+        self._source, self._rules = source, grammar.rules
+        self._out: list[bytes] = []
+        self._special = _handlers(grammar).copy()
+        self._usual = _handlers(grammar)
+        self._dropped = {node.id for node in dropped}
+        self._spans: dict[int, tuple[int, int] | None] = {}
+        for node in marked:
+            self._spans[node.id] = None
+            self._special[node.kind_id] = Tokens._watched
+        for node in dropped:
+            self._special[node.kind_id] = Tokens._watched
+        self._inside = self._with_gaps if grammar.rules.hidden_tokens else self._children
+
+    def read(self, root: Node) -> str:
+        """Read the file, and return its fingerprint."""
+        self._inside(root)
+        return digest(b"\0".join(self._out))
+
+    def fingerprints(self, nodes: Iterable[Node], name: str) -> tuple[str, str]:
+        """Return the fingerprint of marked nodes, with the name in it and without."""
+        spans = (self._spans[node.id] or (0, 0) for node in nodes)
+        text = b"\0%s\0" % b"\0".join(b"\0".join(self._out[start:end]) for start, end in spans)
+        return digest(text), digest(text.replace(b"\0%s\0" % name.encode(), b"\0\0"))
+
+    def _children(self, node: Node) -> None:
+        """This loop runs for nearly every node of every file, so it repeats `_visit`."""
+        out, special = self._out, self._special
+        for child in node.children:
+            if child.kind_id in special:
+                special[child.kind_id](self, child)
+            elif child.child_count:
+                before = len(out)
+                self._children(child)
+                if len(out) - before > 1:
+                    out.append(_END)
+            else:
+                out.append(self._source[child.start_byte : child.end_byte])
+
+    def _with_gaps(self, node: Node) -> None:
+        """Some grammars give no node for a token, which then shows only between the children."""
+        position = node.start_byte
+        for child in node.children:
+            self._out += self._source[position : child.start_byte].replace(b";", b" ").split()
+            self._visit(child)
+            position = child.end_byte
+        self._out += self._source[position : node.end_byte].replace(b";", b" ").split()
+
+    def _visit(self, node: Node) -> None:
+        self._special.get(node.kind_id, Tokens._plain)(self, node)
+
+    def _plain(self, node: Node) -> None:
+        before = len(self._out)
+        if node.child_count:
+            self._inside(node)
+            if len(self._out) - before > 1:
+                self._out.append(_END)
+        elif text := self._text(node).strip():
+            self._out.append(text)
+
+    def _watched(self, node: Node) -> None:
+        if node.id in self._dropped:
+            return
+        before = len(self._out)
+        self._usual.get(node.kind_id, Tokens._plain)(self, node)
+        if node.id in self._spans:
+            self._spans[node.id] = before, len(self._out)
+
+    def _skip(self, node: Node) -> None:
+        pass
+
+    def _group(self, node: Node) -> None:
+        for child in node.children:
+            if child.type not in ("(", ")"):
+                self._visit(child)
+
+    def _bare_list(self, node: Node) -> None:
+        """A list whose parentheses are optional. One of a single item may still be a tuple."""
+        before = len(self._out)
+        for child in node.children:
+            if child.type not in ("(", ")") and child.text != b"()":
+                self._visit(child)
+        if node.named_child_count != 1 or node.type == "tuple" or len(self._out) - before > 1:
+            self._out.append(_END)
+
+    def _bare_key(self, node: Node) -> None:
+        key, *rest = node.children
+        if word := _WORD.fullmatch(self._text(key)):
+            self._out.append(word[2])
+        else:
+            self._visit(key)
+        for child in rest:
+            self._visit(child)
+        self._out.append(_END)
+
+    def _number(self, node: Node) -> None:
+        text = self._text(node)
+        if not text.isdigit():
+            text = text.lower().replace(b"_", b"")
+            if parts := _DECIMAL.fullmatch(text):
+                text = b"%s.%s%s" % (parts[1] or b"0", parts[2], parts[3] or b"")
+        self._out.append(text)
+
+    def _prose(self, node: Node) -> None:
+        self._out += self._text(node).split()
+
+    def _string(self, node: Node) -> None:
+        self._strings([node])
+
+    def _joined(self, node: Node) -> None:
+        self._strings([child for child in node.named_children if not child.is_extra])
+
+    def _strings(self, nodes: list[Node]) -> None:
+        """Adjacent literals are one token of their value, followed by what they interpolate."""
+        holes: list[Node] = []
+        values = [self._value(node, holes) for node in nodes]
+        self._out.append(values[0][0] + b'"' + b"".join(value for _, value in values))
+        for hole in holes:
+            self._plain(hole)
+
+    def _value(self, node: Node, holes: list[Node]) -> tuple[bytes, bytes]:
+        """Return a literal's prefix and its text, the same whichever quotes it has."""
+        text, position = b"", node.start_byte
+        for child in node.named_children:
+            if child.type in self._rules.interpolations:
+                text += self._source[position : child.start_byte] + _HOLE
+                position = child.end_byte
+                holes.append(child)
+        text += self._source[position : node.end_byte]
+        quoted = _QUOTED.fullmatch(text)
+        if not quoted:
+            return b"", text
+        prefix, value = quoted[1].lower(), quoted[3]
+        if self._rules.quotes_matter and quoted[2] == b"'" and (b"\\" in value or b"$" in value):
+            return b"'", value
+        if b"f" in prefix:
+            value = value.replace(b"{{", b"{").replace(b"}}", b"}")
+        if b"\\" in value and b"r" in prefix:
+            value = value.replace(b"\\", b"\\\\")
+        elif b"\\" in value:
+            value = _ESCAPE.sub(lambda found: _PLAIN_ESCAPES.get(found[1], found[0]), value)
+        return prefix.translate(None, b"urf"), value
+
+    def _text(self, node: Node) -> bytes:
+        return self._source[node.start_byte : node.end_byte]
+
+
+@cache
+def _handlers(grammar: Grammar) -> dict[int, Callable[[Tokens, Node], None]]:
+    rules, language = grammar.rules, grammar.language
+    by_type = {
+        node_type: handler
+        for node_types, handler in (
+            (rules.comments | rules.ignored | {"\n"}, Tokens._skip),
+            (rules.strings, Tokens._string),
+            (rules.joined_strings, Tokens._joined),
+            (rules.groups, Tokens._group),
+            (rules.bare_lists, Tokens._bare_list),
+            (rules.bare_keys, Tokens._bare_key),
+            (rules.numbers, Tokens._number),
+            (("jsx_text",), Tokens._prose),
+        )
+        for node_type in node_types
+    }
+    kinds = ((kind, language.node_kind_for_id(kind)) for kind in range(language.node_kind_count))
+    return {
+        kind: by_type[name]
+        for kind, name in kinds
+        if name in by_type and (language.node_kind_is_named(kind) or not name.isalpha())
+    }
