@@ -25,7 +25,9 @@ _TYPE_NOISE = re.compile(
     r"""^\s*(?::|->)|["'](?=[A-Z_])|'\w+\s|["'&*?!]|\|\s*(?:None|null|undefined)\b|\b(?:None|null)\s*\|"""
     r"|\b(?:mut|dyn|impl|const|struct|enum|readonly|final|inout|some|any)\s"
 )
-_TYPE = re.compile(r"[\s(]*(\\?[\w$]+(?:(?:\.|::|\\)[\w$]+)*)\s*(?:[<\[](.+)[>\]])?\s*(?:,.*|\))?", re.DOTALL)
+_TYPE = re.compile(
+    r"[\s(]*(\\?[\w$]+(?:(?:\.|::|\\)[\w$]+)*)\s*(?:[<\[](.+)[>\]])?\s*(?:,.*|\))?", re.DOTALL
+)
 _SEPARATOR = re.compile(r"\.|::|\\")
 _ANY_TYPE = frozenset({"Any", "any", "object", "unknown", "var", "auto", "dynamic", "mixed", "_"})
 

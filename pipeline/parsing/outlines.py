@@ -10,9 +10,7 @@ from omni_memory.pipeline.parsing.outline import Outline, plain_outline
 Key = TypeVar("Key", bound=Hashable)
 
 
-def outlines(
-    sources: Mapping[Key, tuple[str, bytes]], *, full: bool = False
-) -> dict[Key, Outline]:
+def outlines(sources: Mapping[Key, tuple[str, bytes]], *, full: bool = False) -> dict[Key, Outline]:
     """Outline each (path, content). Comments and the facts for linking come only with `full`."""
     found: dict[Key, Outline] = {}
     jobs: dict[Key, tuple[str, bytes]] = {}

@@ -65,7 +65,9 @@ def parse_all(jobs: Sequence[Job], full: bool) -> list[Outline]:
 
         with ThreadPoolExecutor(count) as threads:
             try:
-                for task in [threads.submit(_drain, jobs, full, batches, done) for _ in range(count)]:
+                for task in [
+                    threads.submit(_drain, jobs, full, batches, done) for _ in range(count)
+                ]:
                     task.result()
             finally:
                 batches.clear()

@@ -53,7 +53,9 @@ class Reading:
         if kind == "variable" and name.isupper():
             kind = "constant"
         owner = match.get("owner")
-        prefix, _, name = (f"{clean_name(text_of(owner))}.{name}" if owner else name).rpartition(".")
+        prefix, _, name = (f"{clean_name(text_of(owner))}.{name}" if owner else name).rpartition(
+            "."
+        )
         if prefix:
             scope = self._enter(Scope("extension", match.node.end_byte, scope, prefix))
         if kind == "function" and (scope.kind in TYPES or scope.kind == "extension"):

@@ -27,12 +27,18 @@ class Scope:
     """`kind` is a symbol's kind, or one of file, namespace, extension, block and detached."""
 
     def __init__(
-        self, kind: str, end: int, parent: "Scope | None" = None, name: str = "",
+        self,
+        kind: str,
+        end: int,
+        parent: "Scope | None" = None,
+        name: str = "",
         match: Match | None = None,
     ) -> None:
         self.kind, self.end, self.parent, self.match = kind, end, parent, match
         self.name = name
-        self.qualified: str = (qualify(parent.qualified, name) if name else parent.qualified) if parent else ""
+        self.qualified: str = (
+            (qualify(parent.qualified, name) if name else parent.qualified) if parent else ""
+        )
         self.is_open = kind in _OPEN
         self.is_symbol = kind in FUNCTIONS or kind in TYPES or kind in VALUES or kind == "module"
         self.bindings: dict[str, list[Binding]] = {}

@@ -91,7 +91,9 @@ def _placed(
     """Return the rows of `parsed` and of `symbols` for the files, from their outlines."""
     views = {
         "placed": PARSED.of(files.values()),
-        "known": pa.concat_tables([kept.cast(new.select(kept.column_names).schema), new.select(kept.column_names)]),
+        "known": pa.concat_tables(
+            [kept.cast(new.select(kept.column_names).schema), new.select(kept.column_names)]
+        ),
     }
     joined = "FROM placed p JOIN known k ON p.outline = k.id"
     parsed = f"SELECT p.* REPLACE (k.fingerprint AS fingerprint, k.skipped AS skipped) {joined}"

@@ -1,6 +1,6 @@
 """How a table of the store is declared."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
@@ -35,6 +35,12 @@ class Table:
 
     def of(self, rows: Iterable[Mapping[str, Any]] = ()) -> pa.Table:
         return pa.Table.from_pylist(list(rows), schema=self.schema)
+
+    def of_tuples(self, rows: Sequence[Sequence[Any]]) -> pa.Table:
+        """As `of`, for rows in the order of the columns, which is several times faster."""
+        if not rows:
+            return self.of()
+        return pa.table(list(map(list, zip(*rows, strict=True))), schema=self.schema)
 
 
 def columns(**types: pa.DataType) -> pa.Schema:
