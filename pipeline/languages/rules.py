@@ -56,6 +56,8 @@ class Rules(NamedTuple):
     suffixes: tuple[str, ...] = ()
     implicit_members: bool = False
     open_classes: bool = False
+    outer_spaces: bool = False
+    common_methods: Words = _NONE
     constructors: Words = _NONE
     passthrough: Words = _NONE
 

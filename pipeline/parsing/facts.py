@@ -36,5 +36,15 @@ class Facts(TypedDict):
     routes: list[tuple[int, str, str | None, str, str, str, str]]
 
 
+NO_FACTS: Facts = {
+    "package": "",
+    "names": {},
+    "bases": {},
+    "opens": {},
+    "references": [],
+    "routes": [],
+}
+
+
 def qualify(prefix: str, name: str) -> str:
     return f"{prefix}.{name}" if prefix else name

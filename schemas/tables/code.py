@@ -58,6 +58,13 @@ EDGES = Table(
     "Calls, imports and inheritance. A null symbol is the file itself; `line` is the first use.",
     columns(path=TEXT, symbol=TEXT, to_path=TEXT, to_symbol=TEXT, kind=TEXT, guess=FLAG, line=INT),
 )
+LINKED = Table(
+    "linked",
+    "worktree",
+    "path",
+    "Each file as it was last linked, with the names and paths on which its edges depend.",
+    columns(path=TEXT, outline=TEXT, cues=pa.list_(TEXT)),
+)
 ROUTES = Table(
     "routes",
     "worktree",

@@ -1,0 +1,97 @@
+"""A file's references as edges."""
+
+import re
+
+from omni_memory.pipeline.linking.resolver import Resolver
+from omni_memory.pipeline.linking.spaces import family_of
+from omni_memory.pipeline.linking.targets import OUTSIDE, UNRESOLVED, Target
+from omni_memory.pipeline.parsing.facts import FUNCTIONS, LINK, TYPES, VALUES
+
+#: As the columns of `edges`.
+Edge = tuple[str, str | None, str, str | None, str, bool, int]
+
+#: A one-word method name, such as `get`, is too likely to be some library's as well.
+_SEVERAL_WORDS = re.compile(r"[a-z0-9]_[a-z]|[a-z][A-Z]")
+
+
+def edges_of(resolver: Resolver, path: str) -> list[Edge]:
+    found: dict[tuple[str | None, str, str | None, str], tuple[bool, int]] = {}
+    resolved: dict[tuple[str, str, str], list[Target]] = {}
+    for symbol, container, kind, chain, line in resolver.code.facts(path)["references"]:
+        if (targets := resolved.get((container, kind, chain))) is None:
+            targets = _TARGETS[kind](resolver, path, container, chain.split(LINK))
+            resolved[container, kind, chain] = targets
+        for target in targets:
+            if target.form in ("file", "symbol") and (kind != "import" or target.path != path):
+                key, use = (symbol, target.path, target.name or None, kind), (not target.sure, line)
+                found[key] = min(found.get(key, use), use)
+    named = {to_path for _, to_path, name, kind in found if name and kind == "import"}
+    return [(path, *key, *use) for key, use in found.items() if key[2] or key[1] not in named]
+
+
+def callees(resolver: Resolver, path: str, container: str, steps: list[str]) -> list[Target]:
+    """Return what a call runs: a function, or a class and its constructor.
+
+    A call that is no edge gives `OUTSIDE` or `UNRESOLVED`.
+    """
+    target, rules = resolver.follow(path, container, steps), resolver.rules
+    if target.form == "file":
+        target = resolver.member(target, "default") or UNRESOLVED
+    if target.kind in VALUES:
+        held = resolver.value(target)
+        if held.form == "symbol" and held.kind not in VALUES:
+            target = held
+    if target.form == "instance" and steps[-1] == "new" and rules.language == "ruby":
+        target = target._replace(form="symbol")
+    if target.form in ("symbol", "bases") and target.kind in TYPES:
+        return _constructed(resolver, target)
+    if target.form == "symbol" and (target.kind in FUNCTIONS or target.kind in VALUES):
+        return [target]
+    if target.form in ("outside", "space"):
+        return [OUTSIDE]
+    return [_guess(resolver, path, container, steps)]
+
+
+def _constructed(resolver: Resolver, target: Target) -> list[Target]:
+    if resolver.rules.modules == "go":
+        return [OUTSIDE]  # a conversion
+    names = resolver.rules.constructors or [target.name.rpartition(".")[2]]
+    members = (resolver.member(target, name) for name in sorted(names))
+    found = [m._replace(sure=target.sure) for m in members if m and m.kind == "method"]
+    return [target, *found] if target.form == "symbol" else found or [OUTSIDE]
+
+
+def _guess(resolver: Resolver, path: str, container: str, steps: list[str]) -> Target:
+    """For a value of unknown type, take the repository's only method of that name."""
+    name, rules = steps[-1], resolver.rules
+    if len(steps) < 2 or not _SEVERAL_WORDS.search(name) or name in rules.common_methods:
+        return UNRESOLVED
+    if resolver.follow(path, container, steps[:-1]).form in ("file", "folder", "package"):
+        return UNRESOLVED
+    found = [d for d in resolver.code.definitions(name) if family_of(d.path) == rules.family]
+    if len(found) != 1 or found[0].kind != "method":
+        return UNRESOLVED
+    return Target("symbol", found[0].path, found[0].symbol, "method", sure=False)
+
+
+def _imported(resolver: Resolver, path: str, container: str, steps: list[str]) -> list[Target]:
+    """Return the symbol that an import names or, failing that, the module it comes from."""
+    for end in range(len(steps), 0, -1):
+        target = resolver.follow(path, container, steps[:end])
+        if target.form == "package":
+            files = resolver.code.files_in(target.path)
+            sources = [f for f in files if f.endswith(".go") and not f.endswith("_test.go")]
+            namesake = f"/{target.path.rpartition('/')[2]}.go"
+            sources.sort(key=lambda file: not file.endswith(namesake))
+            return [Target("file", file) for file in sources[:1]]
+        if target.form in ("file", "symbol"):
+            return [Target("file", target.path) if target.kind == "namespace" else target]
+    return []
+
+
+def _inherited(resolver: Resolver, path: str, container: str, steps: list[str]) -> list[Target]:
+    target = resolver.follow(path, container, steps)
+    return [target] if target.form == "symbol" and target.kind != "namespace" else []
+
+
+_TARGETS = {"call": callees, "import": _imported, "inherit": _inherited}
