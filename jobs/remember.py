@@ -55,7 +55,8 @@ def remember(
     memory.expires_at = expiry(kind, memory.created_at, reader.settings)
     memory.author = git.author(checkout.root) if checkout else None
     if checkout and not is_global:
-        memory.branch, memory.branch_id = stamp(checkout)
+        if kind != "reminder":  # it falls due on whichever branch is checked out then
+            memory.branch, memory.branch_id = stamp(checkout)
         memory.anchors = _anchors(checkout, reader, files, symbols)
         named = [*canonical(checkout, entities), *mentioned(checkout, memory.text)]
         memory.entities = list(dict.fromkeys(named))

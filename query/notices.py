@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 
-from omni_memory.workspace.text import one_line, shorten
+from omni_memory.query.lines import CLOSE, OPEN, inert
+from omni_memory.workspace.text import shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from omni_memory.workspace.board import Board
     from omni_memory.workspace.records import Record
 
-OPEN, CLOSE = "<omni-memory>", "</omni-memory>"
 _MAX_LINES = 6
 _MAX_NAME = 160
 
@@ -78,12 +78,8 @@ def _capped(lines: list[str]) -> list[str]:
 
 
 def _name(text: str) -> str:
-    return _inert(shorten(text, _MAX_NAME))
+    return inert(shorten(text, _MAX_NAME))
 
 
 def _quote(text: str) -> str:
-    return _inert(json.dumps(one_line(text), ensure_ascii=False))
-
-
-def _inert(text: str) -> str:
-    return text.replace("<", "‹")
+    return json.dumps(inert(text), ensure_ascii=False)

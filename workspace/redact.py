@@ -77,6 +77,11 @@ _RULES: list[tuple[tuple[str, ...], str, Callable[[str], bool]]] = [
         r"(?:[\s\S]{0,12000}?-----END [A-Z ]{1,50}-----|(?:(?:\s|\\n){1,9}[\w+/=]{16,99}){1,200}))",
         _always,
     ),
+    (  # a private profile value, as typed into a chat or a shell
+        ("--private",),
+        r"\bprofile\s{1,9}set\s{1,9}(?=[^\n]{0,20000}?--private)(?P<secret>[^\n]{1,20000})",
+        _always,
+    ),
     (("://",), r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,300})@", _is_literal),
     (("://",), r"://[^\s/:@]{0,200}:(?!\d+/)(?P<secret>[^\s@]{1,300})@[\w.-]", _looks_random),
     (("://",), r"://(?P<secret>\w{24,200})@", _looks_random),

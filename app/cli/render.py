@@ -1,9 +1,11 @@
 """Results as people read them."""
 
+import time
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from omni_memory.schemas.memory import Memory
+from omni_memory.workspace import clock
 from omni_memory.workspace.text import one_line
 
 if TYPE_CHECKING:
@@ -32,6 +34,11 @@ def _cell(value: object) -> str:
     if isinstance(value, int | float):
         return f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
     return "" if value is None else one_line(str(value))
+
+
+def moment(stamp: str) -> str:
+    """A time on the user's own clock, to the minute."""
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(clock.seconds(stamp)))
 
 
 def place(anchor: "Anchor") -> str:
