@@ -1,9 +1,10 @@
-"""Services, people, organisations and projects, with their aliases and typed relations."""
+"""The entities that a name or a text stands for. `remember` imports this, so it stays light."""
 
 from __future__ import annotations
 
 from omni_memory.workspace import mentions
 from omni_memory.workspace.errors import NotFound
+from omni_memory.workspace.text import shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,14 +16,14 @@ if TYPE_CHECKING:
 def canonical(checkout: Checkout, names: Iterable[str]) -> list[str]:
     """Return the entities that have these names or aliases."""
     known = mentions.names(checkout)
-    return list(dict.fromkeys(_lookup(known, name) for name in names))
+    return list(dict.fromkeys(lookup(known, name) for name in names))
 
 
 def mentioned(checkout: Checkout, text: str) -> list[str]:
     return mentions.names(checkout).within(text)
 
 
-def _lookup(known: mentions.Names, name: str) -> str:
+def lookup(known: mentions.Names, name: str) -> str:
     if found := known.lookup(name):
         return found
-    raise NotFound(f"no entity is called {name!r}; `omni-memory entity add` makes one")
+    raise NotFound(f"no entity is called {shorten(name, 100)!r}; `omni-memory entity add` adds one")

@@ -10,7 +10,7 @@ from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
 from omni_memory.jobs.report import Progress, Report, StageRun
-from omni_memory.workspace import clock
+from omni_memory.workspace import clock, mentions
 from omni_memory.workspace.checkout import FOLDER, Checkout
 from omni_memory.workspace.errors import DamagedStore
 from omni_memory.workspace.files import read_state, signature, write_atomic
@@ -131,7 +131,7 @@ def _inputs(state: State, options: Mapping[str, Any]) -> str:
 
     code = _signatures(pipeline.__path__[0], "*.py", "*/*.py", "*/*.scm", "*/*.toml")
     team = _signatures(os.path.join(state.checkout.root, FOLDER), "team/*")
-    signals = [state.signal(name) for name in SIGNALS]
+    signals = [state.signal(name) for name in SIGNALS] + [mentions.version(state.checkout)]
     return _hash([code, team, signals, state.settings, available(state.settings), repr(options)])
 
 

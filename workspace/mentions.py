@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from omni_memory.workspace.files import signature
 from omni_memory.workspace.records import Records
 
 TYPE_CHECKING = False
@@ -13,9 +14,16 @@ if TYPE_CHECKING:
     from omni_memory.workspace.checkout import Checkout
     from omni_memory.workspace.records import Record
 
+KINDS = ("service", "person", "organisation", "project")
+
 
 def entity_records(checkout: Checkout) -> Records:
     return Records(checkout.in_store("entities"))
+
+
+def version(checkout: Checkout) -> str:
+    """Return text that changes whenever an entity does."""
+    return signature(entity_records(checkout).journal.path)
 
 
 def words(text: str) -> tuple[str, ...]:
@@ -42,6 +50,12 @@ class Names:
         self._lengths: dict[str, list[int]] = {}
         for spelling in sorted(self._names, key=len, reverse=True):
             self._lengths.setdefault(spelling[0], []).append(len(spelling))
+
+    def __bool__(self) -> bool:
+        return bool(self._names)
+
+    def first_words(self) -> list[str]:
+        return list(self._lengths)
 
     def lookup(self, name: str) -> str | None:
         """Return the entity that has this name or alias."""

@@ -7,7 +7,7 @@ from omni_memory.schemas.memory import Memory
 from omni_memory.workspace.text import shorten
 
 if TYPE_CHECKING:
-    from omni_memory.jobs.entities import Entity
+    from omni_memory.jobs.directory import Entity
     from omni_memory.jobs.queue import Task
     from omni_memory.jobs.tasks import Handoff
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from omni_memory.pipeline import entities
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
 from omni_memory.schemas.memory import DELIBERATE, Memory
 from omni_memory.schemas.tables.memories import (
@@ -16,6 +17,7 @@ from omni_memory.schemas.tables.memories import (
     from_arrow,
     to_row,
 )
+from omni_memory.workspace import mentions
 
 #: For each memory that should exist, what it is made of, and a digest of that. A mined memory
 #: outlives its source only if somebody locked, retired, edited, confirmed or imported it.
@@ -55,13 +57,14 @@ _MAX_SOURCES = 50
 
 
 def reconcile(ctx: Context) -> Outputs:
-    recipes = ctx.db.sql(_RECIPES)
+    names = mentions.names(ctx.checkout)
+    recipes = entities.marked(ctx, ctx.db.sql(_RECIPES), names)
     gone = ctx.db.rows("SELECT id FROM memories ANTI JOIN recipes USING (id)", recipes=recipes)
     todo = ctx.db.sql("FROM recipes ANTI JOIN memories USING (id, digest)", recipes=recipes)
     rows = (
         pa.concat_tables([_plain(ctx, todo), _composed(ctx, todo)]) if len(todo) else MEMORIES.of()
     )
-    return {MEMORIES: Delta(rows, drop=[id_ for (id_,) in gone])}
+    return {MEMORIES: Delta(entities.linked(rows, names), drop=[id_ for (id_,) in gone])}
 
 
 def _plain(ctx: Context, todo: pa.Table) -> pa.Table:
@@ -121,4 +124,5 @@ STAGE = Stage(
     reconcile,
     inputs=(STORED, VERDICTS, ACCEPTED, RELATIONS),
     outputs=(MEMORIES,),
+    probe=mentions.version,
 )
