@@ -55,7 +55,9 @@ def resume(reader: Reader, task: str | None) -> Memory:
     here = reader.find(Where(kinds=_KIND))
     if task is None:
         if not here:
-            raise NotFound("no checkpoint is open on this branch; `omni-memory checkpoint` saves one")
+            raise NotFound(
+                "no checkpoint is open on this branch; `omni-memory checkpoint` saves one"
+            )
         return max(here, key=_saved_at)
     queued = _queued(reader.checkout, task) if reader.checkout else None
     found = of_task(reader, queued) if queued else _titled(here, task)

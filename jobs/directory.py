@@ -67,7 +67,9 @@ def add(
         record["description"] = record["description"] if description is None else _line(description)
         records[name] = record
         if len(records) > MAX_ENTITIES or len(record["aliases"]) > MAX_ALIASES:
-            raise UsageError(f"the limits are {MAX_ENTITIES:,} entities, {MAX_ALIASES} aliases each")
+            raise UsageError(
+                f"the limits are {MAX_ENTITIES:,} entities, {MAX_ALIASES} aliases each"
+            )
     refresh(checkout, wait=False)  # links the memories that already mention it
     return _shown(records)[name]
 

@@ -1,4 +1,4 @@
-"""Setting and reading the profile. Private values pass through here to the caller, and no further."""
+"""Setting and reading the profile. A private value goes to the caller, and no further."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING

@@ -81,7 +81,9 @@ class Queue:
     def status(self, record: "Record") -> str:
         if record["state"] != "open":
             return str(record["state"])
-        return "running" if self.holder(record) else "blocked" if self.waits_for(record) else "queued"
+        return (
+            "running" if self.holder(record) else "blocked" if self.waits_for(record) else "queued"
+        )
 
     def best(self) -> "Record | None":
         """Return the task to do next: the highest priority, then the oldest."""

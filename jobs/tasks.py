@@ -134,7 +134,9 @@ def hand_off(
         if record and (earlier := queue.waits_for(record)) and not queue.holder(record):
             raise OmniError(f"task {record['id']} still waits for {', '.join(earlier)}")
         staying = [id_ for id_ in held if not record or id_ != record["id"]]
-        moved = _move_claims(board, giver, to, staying) if not record or record["id"] in held else []
+        moved = (
+            _move_claims(board, giver, to, staying) if not record or record["id"] in held else []
+        )
         if not record and not moved:
             raise OmniError(f"{giver} holds no task or claim to hand off")
         task = queue.shown(record) if record else None
@@ -149,7 +151,7 @@ def hand_off(
 
 @contextmanager
 def _changing(checkout: Checkout, agent: str | None) -> Iterator[tuple[Queue, str | None]]:
-    """Hold the queue for an agent or, where none is known, for a person, who may change any task."""
+    """Hold the queue for an agent or, where none is known, for a person, who may change all."""
     with open_board(checkout) as board:
         if me := known_caller(board, agent):
             board.renew(me)

@@ -134,7 +134,9 @@ def _keyring() -> Any:
     import keyring
 
     chosen = keyring.get_keyring()
-    return next((ring for ring in getattr(chosen, "backends", [chosen]) if ring.priority >= 1), None)
+    return next(
+        (ring for ring in getattr(chosen, "backends", [chosen]) if ring.priority >= 1), None
+    )
 
 
 def _account(salt: str) -> str:

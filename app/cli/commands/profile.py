@@ -33,7 +33,9 @@ def _readers(preference: "Preference") -> str:
 
 
 def _show_set(done: "Preference") -> str:
-    return f"{done.key}: encrypted; {_readers(done)}" if done.private else f"{done.key}: {done.value}"
+    return (
+        f"{done.key}: encrypted; {_readers(done)}" if done.private else f"{done.key}: {done.value}"
+    )
 
 
 @command("set", under=profile, example="profile set phone --private", show=_show_set)
