@@ -4,6 +4,7 @@ The rest is narration, a guess that nobody confirmed, or a memory that it was ju
 """
 
 import re
+from itertools import dropwhile
 
 from omni_memory.pipeline.chats import wording
 from omni_memory.pipeline.chats.wording import bare, capital, has, share, terms
@@ -27,47 +28,52 @@ _CAUSE = (
     r" (?:was|is|turned out)|(?:was|is) caused by|(?:fail|broke|crash|hung|happen)\w* because)\b"
 )
 _CITATION = r"\[[0-9a-z]{8,12}\]|\b(?:from|in|per|according to) (?:project |the |my )?memory\b"
-#: The share of a sentence's words that the user has to have used, for it to restate them.
+#: The share of a restatement's words that have to have been said before.
+FAITHFUL = 0.6
 _RESTATES = 0.3
 _MIN_TERMS = 3
+_MAX_CONFIRMING = 2
 
 
-def restatement(sentences: list[str], settled: set[str]) -> tuple[list[str], bool]:
-    """Return the sentences that say again what was settled, and whether they are called a recap."""
+def summing_up(sentences: list[str]) -> tuple[list[str], bool]:
+    """Return what a message states, from its "Final rule:" on, and whether it has such a label."""
     for n, sentence in enumerate(sentences):
-        if opening := re.match(_RECAP, sentence):
-            rest = _without_label(sentence, opening.end())
-            run = [s for s in (rest, *sentences[n + 1 :]) if states(s)]
-            if len(terms(" ".join(run)) & settled) >= min(_MIN_TERMS, len(settled)):
-                return run, True
+        if label := re.match(_RECAP, sentence):
+            rest = _without_label(sentence, label.end())
+            return [s for s in (rest, *sentences[n + 1 :]) if states(s)], True
+    stated = [s for s in map(bare, sentences) if states(s) and not re.match(_PROPOSES, s)]
+    return list(dropwhile(lambda s: has(wording.DANGLING, s), stated)), False
+
+
+def confirmation(sentences: list[str], settled: set[str]) -> list[str]:
+    """Return the sentences in which the assistant says again, in full, what it was just told."""
     kept: list[str] = []
     follows = False
-    for sentence in (_as_rule(bare(s)) for s in sentences):
-        words = terms(sentence)
-        restates = share(words, settled) >= _RESTATES or share(settled, words) >= 2 * _RESTATES
-        binds = has(wording.NORM, sentence) and wording.has_value(sentence)
-        if has(wording.DANGLING, sentence):
-            follows = follows and (restates or wording.has_value(sentence))
+    for sentence in sentences:
+        label = re.match(_RECAP, sentence)
+        rule = _as_rule(_without_label(sentence, label.end()) if label else bare(sentence))
+        words = terms(rule)
+        restates = share(words, settled) >= _RESTATES or share(settled, words) >= FAITHFUL
+        binds = has(rf"{wording.NORM}|{wording.SHOULD}", rule) and wording.has_value(rule)
+        if has(wording.DANGLING, rule):
+            follows = follows and (restates or wording.has_value(rule))
         else:
             follows = (restates or binds) and len(words) >= _MIN_TERMS
-        follows = follows and states(sentence) and not sentence.endswith(":")
+        follows = follows and states(rule) and not rule.endswith(":")
         if follows:
-            kept.append(sentence)
-    return kept, False
+            kept.append(rule)
+    return kept[:_MAX_CONFIRMING]
 
 
 def proposal(sentences: list[str]) -> list[str]:
     """Return a design that the assistant put forward, as a rule; a mere next step is none."""
     for n, sentence in enumerate(map(bare, sentences)):
         rule = _as_rule(sentence)
-        if rule != sentence and states(rule) and not has(r"^(?:\w+ ){1,2}(?:it|that|this)\b", rule):
-            reasons = [
-                s for s in sentences[n + 1 : n + 2] if has(wording.DANGLING, s) and states(s)
-            ]
-            text = " ".join([rule, *reasons])
-            designs = has(wording.ORDER, rule) or not has(wording.ERRAND, rule)
-            if designs and (has(wording.REASON, text) or has(r"\s[-–—]\s|—", text) or reasons):
-                return [rule, *reasons]
+        if rule == sentence or not states(rule) or has(r"^(?:\w+ ){1,2}(?:it|that|this)\b", rule):
+            continue
+        reasons = [s for s in sentences[n + 1 : n + 2] if has(wording.DANGLING, s) and states(s)]
+        if reasons or has(rf"{wording.REASON}|{wording.CONTRAST}|\s[-–—]\s|—", rule):
+            return [rule, *reasons]
     return []
 
 
@@ -94,13 +100,14 @@ def cites(sentence: str) -> bool:
 
 def states(sentence: str) -> bool:
     talk = has(wording.NARRATION, sentence) or has(wording.SMALL_TALK, sentence)
+    talk = talk or has(wording.MUSING, sentence)
     return bool(terms(sentence)) and wording.is_firm(sentence) and not talk and not cites(sentence)
 
 
 def _as_rule(sentence: str) -> str:
     """Turn "I'd key it on the email" into "Key it on the email"."""
     rule = re.sub(_PROPOSES, "", sentence)
-    errand = has(wording.ERRAND, rule) and not wording.has_value(rule)
+    errand = has(wording.ERRAND, rule) and not has(wording.REASON, rule)
     return sentence if rule == sentence or errand else capital(rule)
 
 

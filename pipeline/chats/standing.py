@@ -19,8 +19,8 @@ _LASTING = (
 )
 _ABSOLUTE = (
     r"^(?:(?:in|for|on|when|before|after) [^,]{3,60}, )?(?:(?:we|you) (?:must |should )?)?"
-    r"(?:never(?! mind| seen| heard| knew| thought)|always|(?:don't|do not) ever) (?!\w+ed\b)\w"
-    r"|^in this (?:repo|repository|project|codebase|team),? (?:we|use|all|every)\b"
+    r"(?:never(?! mind| seen| heard| knew| thought)|always|(?:don't|do not) ever) (?!\w+ed\b|good"
+    r"|nice|a )\w|^in this (?:repo|repository|project|codebase|team),? (?:we|use|all|every)\b"
 )
 _PREFERENCE = r"^(?:i|we) (?:\w+ly |much |always )?prefer\b|^prefer\b|^my preference is\b"
 _DECIDED = (
@@ -35,7 +35,11 @@ _STATE = (
     r"|expires? after|(?:limit|timeout|port|url|region|version|quota) is) "
 )
 _POINTS_BACK = r"^(?:\w+ ){0,4}?(?:it|that|this|them|those|so)(?:[.,!]|$| (?:again|way|here|one)\b)"
-_COMPLAINT = r"\b(?:still|wrong|broken|bug|fails?|failing|crash\w*|instead of|but)\b"
+#: A plain fact is no complaint, condition or story.
+_NOT_PLAIN = (
+    r"\b(?:still|wrong|broken|bug|fails?|failing|crash\w*|instead of|but|current(?:ly)?|now"
+    r"|to use)\b|^(?:when|if|once|i|you|\w+ing it)\b|, which"
+)
 _MIN_TERMS = 2
 _MAX_FOLLOWING = 2
 
@@ -79,7 +83,7 @@ def _read(sentence: str, facts: bool) -> tuple[str, str, bool] | None:
     if has(_DECIDED, text) or (has(_CHOICE, text) and reasoned):
         return text, "decision", False
     if facts and has(_STATE, text) and wording.has_value(text):
-        aimed = has(wording.ERRAND, text) or has(wording.NARRATION, text) or has(_COMPLAINT, text)
+        aimed = has(wording.ERRAND, text) or has(wording.NARRATION, text) or has(_NOT_PLAIN, text)
         return None if aimed else (text, "fact", False)
     return None
 

@@ -53,7 +53,7 @@ def threads(events: Iterable[Event], first: int = 0) -> Iterator[Thread]:
     thread: Thread = []
     subject: set[str] = set()
     for exchange in _exchanges(events, first):
-        if thread and (len(thread) >= MAX_EXCHANGES or _starts_anew(exchange, subject)):
+        if thread and (len(thread) >= MAX_EXCHANGES or _starts_anew(exchange, thread[-1], subject)):
             yield thread
             thread, subject = [], set()
         thread.append(exchange)
@@ -79,14 +79,17 @@ def _exchanges(events: Iterable[Event], number: int) -> Iterator[Exchange]:
         yield current
 
 
-def _starts_anew(exchange: Exchange, subject: set[str]) -> bool:
+def _starts_anew(exchange: Exchange, last: Exchange, subject: set[str]) -> bool:
     if has(_NEW_SUBJECT, exchange.prompt.text[:200]):
         return True
     sentences = [
         s for s in map(wording.bare, exchange.asked) if s and not has(wording.SMALL_TALK, s)
     ]
-    if not sentences or has(wording.DANGLING, sentences[0]):
+    replying = has(wording.CORRECTS, " ".join(exchange.asked[:2]))
+    if not sentences or replying or has(wording.DANGLING, sentences[0]):
         return False
+    if any(map(wording.is_question, last.answered[-2:])):
+        sentences = sentences[:1]  # an answer may well go on to ask for something
     requests = any(has(wording.ERRAND, s) or wording.is_question(s) for s in sentences)
     words = terms(" ".join(sentences))
     return requests and len(words) >= _MIN_TERMS and wording.share(words, subject) < _SAME_SUBJECT

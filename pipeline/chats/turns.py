@@ -3,18 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-from omni_memory.pipeline.chats import wording
+from omni_memory.pipeline.chats import replies, wording
 from omni_memory.pipeline.chats.standing import Standing, standing
 from omni_memory.pipeline.chats.threads import Exchange, Thread
 from omni_memory.pipeline.chats.wording import bare, has, has_value, is_question, terms
 
-_CORRECTS = (
-    r"^(?:no(?:pe)?\b(?! (?:problem|worries|rush|idea))|not\b|wrong|close\b|almost|half\b|careful"
-    r"|wait\b|stop\b|don't|do not|neither|too \w+|\w+ corrections?\b|correction)"
-    r"|^[^.?]{0,80}\b(?:is|are|that's|it's|you're) (?:still |also |just )?(?:wrong|incorrect"
-    r"|backwards|too \w+|not (?:right|what|how|quite))|^[^.?]{0,80}\bright\b[^?]{0,120}\bbut\b"
-    r"|^[^.?]{0,80}\b(?:won't|doesn't|wouldn't) (?:work|fix|do|help|fly)"
-)
 _RETRACTS = (
     r"^(?:\w+\W+){0,2}(?:actually|scratch that|on second thoughts?|forget (?:that|what i said)"
     r"|i was wrong|my (?:mistake|bad)|never mind|change of plans?|i changed my mind)\b"
@@ -32,6 +25,12 @@ _ASIDE = (
     r"\b(?:unrelated|separately|by the way|btw|side (?:note|question)|off[- ]topic|tangent"
     r"|while (?:i'm|we're|you're) (?:in|here|at))\b"
 )
+_ASKS_CHOICE = (
+    r"\b(?:should|shall|do (?:you|we) (?:want|prefer)|would you (?:like|prefer|rather)|want me to"
+    r"|which (?:one|do|is|of))\b"
+)
+_BINDING = r"\b(?:must(?! have)|ha(?:s|ve) to be|on purpose|(?:rule|policy|convention) is)\b"
+_REPORTS_FAILURE = r"\b(?:still|same|again)\b.*\b(?:fail|error|broke|crash)|\bdidn't (?:work|help)"
 _MIN_TERMS = 2
 #: A reply with fewer subject words than this means nothing without its question.
 _ELLIPTIC = 5
@@ -45,39 +44,60 @@ class Turn:
     exchange: Exchange
     #: The assistant's sentences just before.
     before: list[str]
+    #: The question that they ended on.
+    question: str | None = None
     corrects: bool = False
     retracts: bool = False
     accepts: bool = False
     aside: bool = False
+    #: Whether it settles something by itself. Other answers count only beside such a turn.
+    decisive: bool = False
+    #: Whether all that it does is accept the assistant's proposal.
+    only_agrees: bool = False
     #: What the user laid down, in pieces that each read on their own.
     points: list[str] = field(default_factory=list)
     #: The subject words of all that they laid down, also where it needs the turn before.
     words: set[str] = field(default_factory=set)
+    #: The assistant's fuller wording of it, if the user let that stand.
+    confirmed: list[str] = field(default_factory=list)
     statements: list[Standing] = field(default_factory=list)
 
 
 def turns(thread: Thread) -> list[Turn]:
     earlier: list[list[str]] = [[], *(exchange.answered for exchange in thread)]
-    return [_read(exchange, before) for exchange, before in zip(thread, earlier, strict=False)]
+    steps = [_read(exchange, before) for exchange, before in zip(thread, earlier, strict=False)]
+    for turn, following in zip(steps, [*steps[1:], None], strict=True):
+        if turn.words and not (following and following.corrects):
+            reply = turn.exchange.answered
+            # Where the user has more to say, only the reply's start is sure to be agreed.
+            agreed = reply[:1] if following and following.words and not following.accepts else reply
+            confirming = replies.confirmation(agreed, turn.words)
+            turn.confirmed = [wording.joined(confirming)] if confirming else []
+    return steps
 
 
 def _read(exchange: Exchange, before: list[str]) -> Turn:
     turn, start = Turn(exchange, before), " ".join(exchange.asked[:2])
     turn.retracts = has(_RETRACTS, start)
-    turn.corrects = bool(before) and (turn.retracts or has(_CORRECTS, start))
+    turn.corrects = bool(before) and (turn.retracts or has(wording.CORRECTS, start))
     turn.accepts = bool(before) and has(_ACCEPTS, start) and not turn.corrects
     turn.aside = has(_ASIDE, " ".join([*before[-3:], *exchange.asked[:1]]))
+    turn.question = next((bare(s) for s in reversed(before[-2:]) if is_question(s)), None)
     turn.statements = standing(exchange.asked, facts=True)
     apart = {s for statement in turn.statements if statement.explicit for s in statement.sentences}
     firm = [s for s in _firm(exchange.asked) if s not in apart]
     firm = [text for text in map(bare, firm) if _says_something(text)]
-    question = next((bare(s) for s in reversed(before[-2:]) if is_question(s)), None)
-    if not before:
-        firm = _requirements(firm)
-    elif not _settles(turn, firm, question):
+    firm = firm if before else _requirements(firm)
+    turn.decisive = _is_decisive(turn, firm) if before else bool(firm)
+    replying = turn.question or turn.corrects or turn.accepts
+    if not turn.decisive and (not replying or _wanders(firm)):
         firm = []
+    turn.points = _pieces(firm, turn.question)
+    wavers = not all(map(wording.is_firm, exchange.asked)) or has(r"\b(?:but|except)\b", start)
+    if turn.accepts and not wavers and (plan := replies.proposal(before)):
+        turn.points.insert(0, wording.joined(plan))
+        turn.decisive, turn.only_agrees, firm = True, not turn.decisive, [*plan, *firm]
     turn.words = terms(" ".join(firm))
-    turn.points = _pieces(firm, question)
     return turn
 
 
@@ -104,31 +124,37 @@ def _is_reasoned(sentence: str) -> bool:
     return has(wording.REASON, sentence) or has(wording.CONTRAST, sentence)
 
 
+def _wanders(sentences: list[str]) -> bool:
+    text = " ".join(sentences)
+    return has(wording.MUSING, text) or has(_REPORTS_FAILURE, text)
+
+
 def _requirements(sentences: list[str]) -> list[str]:
     """Of an opening request, keep only what it says must hold, or chooses for a reason."""
     kept: list[str] = []
     for n, sentence in enumerate(sentences):
         chosen = has(wording.ORDER, sentence) and _is_reasoned(sentence)
         goes_on = n and kept[-1:] == [sentences[n - 1]] and has(wording.DANGLING, sentence)
-        binding = has(r"\b(?:must|ha(?:s|ve) to be|on purpose|(?:rule|policy) is)\b", sentence)
-        if chosen or goes_on or binding:
+        if goes_on or ((chosen or has(_BINDING, sentence)) and not has(wording.MUSING, sentence)):
             kept.append(sentence)
     return kept
 
 
-def _settles(turn: Turn, sentences: list[str], question: str | None) -> bool:
+def _is_decisive(turn: Turn, sentences: list[str]) -> bool:
     """Whether a reply lays something down, and does not just follow an explanation or report."""
-    text, asked = " ".join(sentences), turn.exchange.asked
-    inquires = any(map(is_question, asked))
-    if any(has(wording.ORDER, s) or (has(wording.NORM, s) and not inquires) for s in sentences):
+    plain = [s for s in sentences if not has(wording.MUSING, s)]
+    text, inquires = " ".join(plain), any(map(is_question, turn.exchange.asked))
+    if any(has(wording.ORDER, s) or (has(wording.NORM, s) and not inquires) for s in plain):
         return True
-    if inquires or not sentences:
+    if inquires or not plain or has(_REPORTS_FAILURE, text):
         return False
     conceded = has(_CONCEDES, " ".join(turn.exchange.answered[:1]))
     exact = has_value(text) or _is_reasoned(text)
-    if has(r"\b(?:still|same|again)\b.*\b(?:fail|error|broke|crash)|\bdidn't (?:work|help)", text):
-        return False
-    return bool(question) or (turn.corrects and (exact or conceded)) or (conceded and exact)
+    if has(_ASKS_CHOICE, turn.question or "") and len(plain) == len(sentences):
+        return True
+    if turn.corrects:
+        return conceded or (exact and has(rf"{wording.SHOULD}|{wording.CONTRAST}", text))
+    return conceded and exact
 
 
 def _pieces(sentences: list[str], question: str | None) -> list[str]:

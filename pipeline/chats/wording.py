@@ -12,9 +12,10 @@ from omni_memory.pipeline import prose
 #: Verbs that ask the agent to do something now, and leave no rule behind.
 _ERRAND_VERBS = (
     "run|rerun|re-run|try|look|check|show|go|continue|proceed|fix|explain|tell|open|read|find|see"
-    "|commit|push|ship|help|review|investigate|debug|dig|let|start|finish|carry|do|test|verify"
-    "|add|create|implement|build|update|refactor|rename|clean|give|list|summari[sz]e|search|undo"
-    "|revert|install|write|make|move|remove|delete|change|bump|document|draft|generate|migrate"
+    "|commit|push|ship|help|review|investigate|debug|dig|let|start|finish|carry|do(?! not)|test"
+    "|verify|add|create|implement|build|update|refactor|rename|clean|give|list|summari[sz]e"
+    "|search|undo|revert|install|write|make|move|remove|delete|change|bump|document|draft"
+    "|generate|migrate"
 )
 #: Verbs that say how something is to work.
 _DESIGN_VERBS = (
@@ -27,22 +28,30 @@ _DESIGN_VERBS = (
     "|disable|enable|lock|batch|index|load|save|serve|expire|stage|deploy|import|export|resolve"
 )
 _CLAUSE = (
-    r"(?:^|[:;] |\s[-–—] |—|^(?:if|when|on|for|in|unless|once|after|before)\b[^.]{3,120}?,? )"
+    r"(?:^|[:;] |\s[-–—] |—|^(?:if|when|on|for|in|unless|once|after|before)\b[^.]{3,120}?"
+    r"(?:, |(?<!\bi)(?<!we)(?<!you)(?<!to)(?<!the)(?<!\ba) (?=\w+ (?:the|an?|it|them)\b)))"
     r"(?:(?:and|but|so|then|just|also|please|first|instead|only|let's|we'll),? )*"
 )
 ORDER = (
-    rf"{_CLAUSE}(?:(?:{_DESIGN_VERBS})(?! (?:is|are|was|of|going|me|an eye)\b)|make (?:it|them|sure)"
-    r"|go with|change it to|don't|do not|never(?! mind)|always) "
+    rf"{_CLAUSE}(?:{_DESIGN_VERBS}|make (?:it|them|sure)|go with|change it to|don't|do not"
+    r"|never|always) (?!(?:is|are|was|of|going|me|an eye|a look|mind|good|nice|worry|know)\b)"
 )
 ERRAND = (
     rf"^(?:(?:please|now|next|then|also|and|just|let's|let us),? )*(?:{_ERRAND_VERBS})\b"
     r"|^(?:can|could|would|will) (?:you|we)\b|^i (?:want|need|'d like) (?:you )?to\b"
 )
 NORM = (
-    r"\b(?:must|shall|never(?! mind)|always|(?:has|have|needs?) to (?:be|stay|match|use|keep)"
-    r"|should(?:n't| not)? (?!i\b|we\b|have\b|work\b|help\b|be (?:fine|good|ok|enough)\b)"
-    r"|(?:not allowed|forbidden|mandatory|off[- ]limits|on purpose|deliberate(?:ly)?|by design)"
-    r"|(?:rule|policy|convention|contract|spec|standard)(?: here)?(?: is| says|:))"
+    r"\b(?:must(?! have\b|'ve)|shall|(?:is|are) (?:never|always)|(?:we|it|they) (?:never|always)"
+    r"|ha(?:s|ve) to (?:be|stay|match|use|keep)|not allowed|forbidden|mandatory|off[- ]limits"
+    r"|on purpose|deliberate(?:ly)?|by design|non-negotiable)\b"
+    r"|\b(?:rule|policy|convention|contract|spec)(?: here)?(?: is\b| says\b|:)"
+)
+SHOULD = r"\b(?:should(?:n't)?|needs? to|wants?|never|always|only)\b"
+#: A guess, an impression or a story of what happened, none of which lays anything down.
+MUSING = (
+    r"\b(?:seem(?:s|ed)?|feels?|felt|looks? like|almost like|likely|potentially|theoretically|could"
+    r"|i (?:recall|remember|noticed|found|saw|tried|mean|forgot)|got me thinking"
+    r"|my first thought)\b"
 )
 CONTRAST = r"\b(?:instead of|rather than)\b|, (?:and )?(?:not|never) |\bover \w+,? because"
 REASON = rf"{prose.REASON}|\bthat's (?:why|what|how)\b|\bwould (?:break|\w+ the)\b"
@@ -77,6 +86,13 @@ DANGLING = (
     r"^(?:(?:and|but|so|because|since|otherwise),? )?(?:it|its|this|that|they|them|these|those"
     r"|both|neither|either|same|there)\b(?! (?:repo|repository|project|codebase|is no|are no)\b)"
     r"|^(?:because|since|otherwise|which|all unchanged)\b"
+)
+CORRECTS = (
+    r"^(?:no(?:pe)?\b(?! (?:problem|worries|rush|idea))|not\b|wrong|close\b|almost|half\b|careful"
+    r"|wait\b|stop\b|don't|do not|neither|too \w+|\w+ corrections?\b|correction)"
+    r"|^[^.?]{0,80}\b(?:is|are|that's|it's|you're) (?:still |also |just )?(?:wrong|incorrect"
+    r"|backwards|too \w+|not (?:right|what|how|quite))|^[^.?]{0,80}\bright\b[^?]{0,120}\bbut\b"
+    r"|^[^.?]{0,80}\b(?:won't|doesn't|wouldn't) (?:work|fix|do|help|fly)"
 )
 AMENDS = (
     r"\b(?:amend\w*|supersed\w+|revis(?:e|es|ed|ing|it\w*|ion)|overrid(?:es|ing) (?:the|our|what)"
@@ -141,9 +157,12 @@ def said(message: str, *, typed: bool = False) -> list[str]:
     """Return a message's sentences, without code blocks, quotations, tables, logs or markup."""
     text = re.sub(r"(?ms)^\s*(```|~~~).*?(?:^\s*\1|\Z)", "\n", message)
     pasted = (
-        r"(?m)^(?:[>|$#].*|(?: {4}|\t)(?!\s*(?:[-*•]|\d+\.) ).*|Traceback .*|\[?\d[\d:T.-]{7}.*)$"
+        r"(?m)^(?:[>|$#].*|(?: {4}|\t)(?!\s*(?:[-*•]|\d+\.) ).*|Traceback .*|\[\w{8,12}\] .*"
+        r"|\[?\d[\d:T.-]{7}.*)$"
     )
-    text = re.sub(r"\*\*(?=\w)([^*\n]{1,200})\*\*", r"\1", re.sub(pasted, "", text))
+    text = re.sub(
+        r"(?<!\*)\*\*(?=[\w`])([^*\n]{1,200})(?<! )\*\*(?!\*)", r"\1", re.sub(pasted, "", text)
+    )
     if typed and len(text) > _TYPED:
         first, *rest = prose.paragraphs(text) or [""]
         text = "\n\n".join(part for part in (first, *rest[-1:]) if len(part) <= _TYPED)
