@@ -12,6 +12,10 @@ memory: install  ## Build memory for this repository, or for REPO=path
 test: $(VENV)/dev  ## Run the tests; ARGS go to pytest
 	"$(BIN)/python" -m pytest -n auto $(ARGS)
 
+test-clients: $(VENV)/dev  ## Install Codex, Gemini CLI and OpenCode, and test with them
+	.ci/install-clients --all
+	OMNI_MEMORY_TEST_ALL=1 "$(BIN)/python" -m pytest -m other_clients $(ARGS)
+
 lint: $(VENV)/dev
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .

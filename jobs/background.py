@@ -80,7 +80,7 @@ def _detach(command: list[str]) -> None:
             command, stdin=nothing, stdout=nothing, stderr=nothing, creationflags=flags
         )
     else:
-        # The shell ends at once and leaves the worker to init, so a long-lived caller has no zombie.
+        # The shell ends at once and leaves the worker to init, so the caller gets no zombie.
         streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in range(3)]
         shell = ["sh", "-c", '"$@" &', "sh", *command]
         child = os.posix_spawn("/bin/sh", shell, os.environ, file_actions=streams, setsid=True)

@@ -2,14 +2,17 @@
 
 import os
 import sys
+import time
+from contextlib import suppress
 from typing import Any
 
 from omni_memory.jobs.background import lane_lock, queue_build, waiting
-from omni_memory.workspace import activity, settings
+from omni_memory.workspace import activity, clock, settings
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.files import read_state, remove
 
 _NICENESS = 10
+_CHAT_DAYS = 30
 _INHERITED_FILES = 1024
 
 
@@ -47,10 +50,19 @@ def _build(checkout: Checkout) -> None:
     from omni_memory.jobs.backups import back_up_if_due
     from omni_memory.jobs.run import run_job
 
+    _sweep(checkout.in_store("chats"))
     report = run_job(checkout, "build", options={"download": False, "llm": None})
     if ran := [stage.name for stage in report.stages if stage.status == "ran"]:
         back_up_if_due(checkout)
         activity.note(checkout, "built", detail=f"{' '.join(ran)} in {report.seconds:.1f} s")
+
+
+def _sweep(folder: str) -> None:
+    """Drop what hooks kept for chats that are too old to be resumed."""
+    for entry in os.scandir(folder) if os.path.isdir(folder) else ():
+        with suppress(FileNotFoundError):  # a hook's draft, which has taken its place since
+            if entry.stat().st_mtime < time.time() - _CHAT_DAYS * clock.DAY:
+                os.unlink(entry.path)
 
 
 def _capture(checkout: Checkout, request: dict[str, Any]) -> None:
@@ -58,7 +70,7 @@ def _capture(checkout: Checkout, request: dict[str, Any]) -> None:
 
     client, session = request["client"], request["session"]
     report = capture_transcript(checkout, request["transcript"], client=client, session=session)
-    if ids := [memory["id"] for memory in report.to_dict().get("memories", ())]:
+    if ids := [memory.id for memory in report.details["memories"]]:
         activity.note(checkout, "captured", client=client, session=session, ids=ids)
         queue_build(checkout)
 

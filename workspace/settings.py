@@ -122,6 +122,11 @@ def save(checkout: Checkout | None, name: str, value: object) -> None:
         write_atomic(path, json.dumps(values, indent=2) + "\n", sync=True)
 
 
+def files(checkout: Checkout) -> list[str]:
+    """Return the paths that settings are read from."""
+    return [*filter(None, [_own_file(None), checkout.local("config.toml"), _own_file(checkout)])]
+
+
 def lookup(name: str) -> Setting:
     if name not in SETTINGS:
         raise UsageError(f"there is no setting {name!r}; `omni-memory config` lists them")

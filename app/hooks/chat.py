@@ -17,33 +17,25 @@ _WAIT = 0.5
 
 
 class Chat:
-    """Opened with `with`, which keeps the hooks of parallel tool calls from repeating each other.
-
-    Without `with`, it is a chat that has seen nothing and is never saved.
-    """
+    """Until it is opened, a chat has seen nothing and is not saved."""
 
     def __init__(self, checkout: Checkout, name: str) -> None:
         self._path = checkout.in_store("chats", file_name(name))
         self._lock = Lock(self._path + ".lock")
-        #: Ids of the memories in the chat's context, and marks for what else is said only once.
+        #: Ids of the memories in the chat's context, and marks for what else happens only once.
         self.seen: set[str] = set()
-        #: Text from an event that could add no context, for the next one that can.
-        self.held: list[str] = []
+        self._saved: set[str] | None = None
 
-    def __enter__(self) -> Chat:
+    def open(self) -> None:
+        """Load it, under a lock that keeps the hooks of parallel tool calls from repeating."""
         os.makedirs(os.path.dirname(self._path), exist_ok=True)
         self._lock.acquire(_WAIT)  # if it is not free in time, a repeat beats a silence
-        state = read_state(self._path)
-        self.seen, self.held = set(state.get("seen", ())), state.get("held", [])
-        self._saved = self._state()
-        return self
+        self._saved = set(read_state(self._path).get("seen", ()))
+        self.seen |= self._saved
 
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         try:
-            if self._state() != self._saved:
-                write_atomic(self._path, json.dumps(self._state()))
+            if self._saved not in (None, self.seen):
+                write_atomic(self._path, json.dumps({"seen": sorted(self.seen)}))
         finally:
             self._lock.release()
-
-    def _state(self) -> dict[str, list[str]]:
-        return {"seen": sorted(self.seen), "held": list(self.held)}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from omni_memory.hooks.dialects import DIALECTS
+from omni_memory.schemas.dialects import DIALECTS
 from omni_memory.workspace.errors import UsageError
 
 TYPE_CHECKING = False
@@ -33,7 +33,6 @@ _PATCH_MARKS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "***
 _SEPARATORS = str.maketrans(dict.fromkeys(";|&<>()=:`", " "))
 MAX_PATHS = 8
 _MAX_WORDS = 200
-#: Of a longer output, the two ends are kept: that is where errors are.
 _MAX_OUTPUT = 20_000
 
 
@@ -47,7 +46,11 @@ class Event:
         self.kind = self.dialect.events.get(self.name, "")
         self.session = _text(payload, "session")[:200] or "unnamed"
         self.subagent = _text(payload, "agent_id")[:200]
-        self.source = _text(payload, "source")
+        cause = _text(payload, "source trigger")
+        #: Whether what the chat was shown is about to go, or has just gone.
+        self.loses_context = cause in ("compact", "clear") or (
+            self.kind == "compact" and (cause == "manual" or self.dialect.means_compaction)
+        )
         self.folder, self.transcript = _text(payload, "folder"), _text(payload, "transcript")
         # Gemini CLI hands back our own briefing as the head of the prompt.
         self.prompt = _text(payload, "prompt").rpartition("</hook_context>")[2].strip()
@@ -59,15 +62,10 @@ class Event:
         self._input = _find(payload, "input", dict) or {}
         #: The text that an edit put in, if the client says.
         self.written = _text(self._input, "written")
-        output = _text(payload, "output")
-        half = _MAX_OUTPUT // 2
-        self.output = output if len(output) <= _MAX_OUTPUT else f"{output[:half]}\n{output[-half:]}"
-
-    @property
-    def may_have_failed(self) -> bool:
-        """Whether this is a command whose output could hold an error."""
-        told = self.kind == "tool_failed" or "Exit Code: " in self.output
-        return self.runs and (told or not self.dialect.reports_failure)
+        output, mark = _text(payload, "output"), self.dialect.failure_mark
+        failed = self.kind == "tool_failed" or (mark is not None and mark in output)
+        #: The output of a command that failed, or may have. Errors are at its two ends.
+        self.error = ends(output, _MAX_OUTPUT) if self.runs and failed else ""
 
     def paths(self, checkout: Checkout) -> list[str]:
         """Return the repository's files that the tool touches, or that a command names."""
@@ -86,6 +84,11 @@ class Event:
                 except UsageError:
                     continue  # outside the repository
         return list(found)[:MAX_PATHS]
+
+
+def ends(text: str, limit: int) -> str:
+    """Cut the middle out of a text that is longer than `limit`."""
+    return text if len(text) <= limit else f"{text[: limit // 2]}\n{text[-limit // 2 :]}"
 
 
 def _sender(client: str, payload: dict[str, Any]) -> str:

@@ -8,8 +8,8 @@ import os
 import sys
 import time
 
-from omni_memory.hooks.dialects import DIALECTS
 from omni_memory.hooks.event import Event
+from omni_memory.schemas.dialects import DIALECTS, PROBE
 from omni_memory.workspace import bindings
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import NotARepository, OmniError, UsageError
@@ -17,6 +17,8 @@ from omni_memory.workspace.errors import NotARepository, OmniError, UsageError
 DEADLINE = 2.0
 MAX_PAYLOAD = 64_000_000
 _TIME_TO_LOG = 0.2
+#: Callers that send no event, and only ask for a build.
+_TRIGGERS = ("git", "timer")
 
 
 def run_hook(path: str, args: list[str]) -> None:
@@ -36,25 +38,24 @@ def answer(path: str, args: list[str], payload: bytes) -> str:
     """Do what a hook does, and return its output."""
     if os.environ.get("OMNI_MEMORY_INTERNAL"):
         return ""
-    if args[0] == "git":
-        _after_git(path)
+    if args[0] in _TRIGGERS:
+        _queue_build(path)
         return ""
     event = Event(args[0], _parse(payload), *args[1:2])
     reply = None
     checkout = _checkout(path, event) if event.kind else None
-    # A client that is bound itself has already sent this event to its own hook.
-    if checkout and (event.client == args[0] or event.client not in bindings.bound(checkout)):
-        from omni_memory.hooks.respond import respond
+    if checkout and not _is_second_call(checkout, args[0], event):
+        from omni_memory.hooks.respond import Response
 
-        reply = respond(checkout, event)
+        reply = Response(checkout, event, probe=PROBE in os.environ).reply()
     reply = reply or event.dialect.silence
     return "" if reply is None else json.dumps(reply)
 
 
 def _payload(args: list[str]) -> bytes:
-    if not args or args[0] not in (*DIALECTS, "git"):
+    if not args or args[0] not in (*DIALECTS, *_TRIGGERS):
         raise UsageError(f"`hook` takes one of: {', '.join(DIALECTS)}")
-    return b"" if args[0] == "git" else sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+    return b"" if args[0] in _TRIGGERS else sys.stdin.buffer.read(MAX_PAYLOAD + 1)
 
 
 def _parse(payload: bytes) -> dict[str, object]:
@@ -70,7 +71,7 @@ def _parse(payload: bytes) -> dict[str, object]:
 
 
 def _checkout(path: str, event: Event) -> Checkout | None:
-    """Find the repository, where the agent stands or else where it was started, if it has a store."""
+    """Find the repository where the agent stands, or else started, if it has a store."""
     for folder in (event.folder if path == "." else "", path):
         if os.path.isdir(folder):
             try:
@@ -81,7 +82,13 @@ def _checkout(path: str, event: Event) -> Checkout | None:
     return None
 
 
-def _after_git(path: str) -> None:
+def _is_second_call(checkout: Checkout, called_as: str, event: Event) -> bool:
+    """Whether the hook that `bind` wrote for this client gets the event too."""
+    borrowed = called_as != event.client or "OMNI_MEMORY_PLUGIN" in os.environ
+    return borrowed and event.client in bindings.bound(checkout)
+
+
+def _queue_build(path: str) -> None:
     from omni_memory.jobs.background import queue_build
     from omni_memory.workspace import settings
 
@@ -100,12 +107,11 @@ def _watch(path: str) -> None:
 
 
 def _report(path: str, error: Exception) -> None:
-    from omni_memory.workspace import activity
+    from omni_memory.hooks.failure import report
 
-    print(f"omni-memory: {activity.explain(error)}", file=sys.stderr, flush=True)
     try:
         checkout = Checkout(path)
-        if bindings.is_set_up(checkout):
-            activity.failed(checkout, error, event="hook")
+        logs = bindings.is_set_up(checkout) and PROBE not in os.environ
     except (OmniError, OSError):
-        return  # there is no log to write to, and stderr has it
+        logs = False
+    report(checkout if logs else None, error, event="hook")

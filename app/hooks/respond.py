@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-import sys
+from functools import cached_property
 
 from omni_memory.hooks.chat import Chat
+from omni_memory.hooks.failure import report
 from omni_memory.jobs import background
 from omni_memory.workspace import activity, bindings, settings
 
@@ -13,130 +14,150 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from omni_memory.hooks.dialects import Reply
     from omni_memory.hooks.event import Event
+    from omni_memory.query.reader import Reader
     from omni_memory.query.slices import Slice
+    from omni_memory.schemas.dialects import Reply
     from omni_memory.workspace.checkout import Checkout
 
 #: Claude Code shows only a preview of more than 10,000 characters.
 MAX_CONTEXT = 9500
-#: Journal entries past which a hook has the index published again.
+#: Journal entries past which a hook has the index published again, since each slows every read.
 _BEHIND = 50
 _PRESENCE = {"before_tool": "before_edit", "tool_failed": "tool", "compact": "stop"}
+#: Marks among what a chat has seen.
+_BRIEFED, _COMPACTED, _QUEUED = "!briefed", "!compacted", "!queued"
 
 
-def respond(checkout: Checkout, event: Event) -> Reply | None:
-    if event.kind == "before_tool" and not event.edits:
-        return None
-    turn = _Turn(checkout, event)
-    if not turn.settings["enabled"]:
-        return None
-    if turn.writes:
-        turn.attempt(turn.capture)
-    if event.kind in ("stop", "end"):
-        turn.attempt(turn.attend)
-        return None
-    if not (turn.writes and turn.attempt(turn.speak_once)):
-        turn.speak()
-    return turn.reply
+class Response:
+    """One event's work. With `probe`, or before `build` or `bind` has run, it writes nothing."""
 
-
-class _Turn:
-    def __init__(self, checkout: Checkout, event: Event) -> None:
+    def __init__(self, checkout: Checkout, event: Event, *, probe: bool = False) -> None:
         self.checkout, self.event = checkout, event
         self.settings = settings.load(checkout)
-        self.writes = bindings.is_set_up(checkout)
-        self.injects = self.settings["inject_mode"] != "manual" and bool(event.dialect.heard)
+        self.writes = not probe and bindings.is_set_up(checkout)
+        self.heard = self.settings["inject_mode"] != "manual" and event.kind in event.dialect.heard
         self.paths = event.paths(checkout) if "tool" in event.kind else []
         self.chat = Chat(checkout, f"{event.client}-{event.session}-{event.subagent}")
-        self.reply: Reply | None = None
-        self._spoken = False
+        self.captured: list[str] = []
+        self.notice, self.denied = "", False
+        self.found: list[Slice] = []
         self._about = {"client": event.client, "event": event.name, "session": event.session}
 
-    def attempt(self, step: Callable[[], object]) -> bool:
-        try:
-            step()
-        except Exception as error:  # noqa: BLE001  (logged; the hook's other steps still count)
-            print(f"omni-memory: {activity.explain(error)}", file=sys.stderr)
-            if self.writes and os.access(self.checkout.store_dir, os.W_OK):
-                try:
-                    activity.failed(self.checkout, error, **self._about)
-                except OSError:
-                    return False  # a full disk: stderr has it
-            return False
-        return True
+    def reply(self) -> Reply | None:
+        event = self.event
+        if not self.settings["enabled"] or (event.kind == "before_tool" and not event.edits):
+            return None
+        if self.writes:
+            self._attempt(self._queue, self._capture, self._attend)
+        if self.denied and event.dialect.deny:
+            return event.dialect.deny(self.notice)
+        if event.kind not in ("stop", "end", "before_tool"):
+            if self.writes:
+                self._attempt(self.chat.open)
+            self._attempt(self._recall, self.chat.close)
+        text = "\n".join(filter(None, [*(found.text for found in self.found), self.notice]))
+        if not (text and self.heard):
+            return None
+        if self.writes:
+            self._attempt(lambda: self._log(len(text)))
+        return event.dialect.context(event.name, text)
 
-    def capture(self) -> None:
-        """Keep what a prompt states now, and queue the slow work."""
+    def _attempt(self, *steps: Callable[[], object]) -> None:
+        for step in steps:
+            try:
+                step()
+            except Exception as error:  # noqa: BLE001  (logged; the other steps still count)
+                report(self.checkout if self.writes else None, error, **self._about)
+
+    def _queue(self) -> None:
         checkout, event = self.checkout, self.event
-        if event.kind == "prompt" and event.prompt:
-            from omni_memory.jobs.prompts import capture_prompt
-
-            if ids := [m.id for m in capture_prompt(checkout, event.prompt, event.session)]:
-                activity.note(checkout, "captured", ids=ids, **self._about)
+        if event.kind == "start":
+            background.queue_build(checkout)
+            background.wake(checkout, "capture")  # in case its worker was killed
         elif event.kind in ("stop", "compact", "end") and os.path.isfile(event.transcript):
             transcript = os.path.abspath(event.transcript)
             background.queue_capture(checkout, transcript, event.client, event.session)
 
-    def attend(self) -> None:
-        """Tell the other agents of this one, and take what they have for it."""
-        if not self.writes or self.event.kind == "subagent":
-            return
-        from omni_memory.jobs.presence import on_event
+    def _capture(self) -> None:
+        if self.event.kind == "prompt" and self.event.prompt:
+            from omni_memory.jobs.prompts import capture_prompt
 
+            kept = capture_prompt(self.checkout, self.event.prompt, self.event.session)
+            self.captured = [memory.id for memory in kept]
+            if kept:
+                activity.note(self.checkout, "captured", ids=self.captured, **self._about)
+
+    def _attend(self) -> None:
+        """Tell the other agents of this one, and take what they have for it."""
         event = self.event
+        if event.kind == "subagent":
+            return
+        from omni_memory.jobs.presence import agent_name, on_event
+
         edited = event.kind == "tool" and event.edits
         notice = on_event(
             self.checkout,
             self.settings,
             event="after_edit" if edited else _PRESENCE.get(event.kind, event.kind),
-            agent=event.session,
+            agent=agent_name(event.client, event.session),
             client=event.client,
-            paths=self.paths,
-            doing=event.prompt or None,
+            paths=self.paths if event.edits else (),
+            doing=event.prompt if event.kind == "prompt" else None,
+            heard=self.heard and not event.subagent,
         )
-        if notice.deny and event.dialect.deny:
-            self.reply = event.dialect.deny(notice.text)
-        elif notice.text and self.injects:
-            self.chat.held.append(notice.text)
+        self.notice, self.denied = notice.text, notice.deny
 
-    def speak_once(self) -> None:
-        with self.chat:
-            self.speak()
-
-    def speak(self) -> None:
-        if self._spoken:
+    def _recall(self) -> None:
+        event, seen = self.event, self.chat.seen
+        if event.loses_context:
+            seen.clear()
+            seen.add(_COMPACTED)
+        if not self.heard:
             return
-        self._spoken = True
-        if self.event.kind == "compact" or self.event.source in ("compact", "clear"):
-            self.chat.seen.clear()
-        self.attempt(self.attend)
-        slices: list[Slice] = []
-        heard = self.injects and self.event.kind in self.event.dialect.heard and not self.reply
-        if heard:
-            self.attempt(lambda: self._recall(slices))
-            if text := "\n\n".join([*(s.text for s in slices), *self.chat.held]):
-                self.reply = self.event.dialect.context(self.event.name, text)
-                self.chat.held.clear()
-        if self.writes:
-            self.attempt(lambda: self._record(slices))
+        from omni_memory.hooks import recall
 
-    def _recall(self, slices: list[Slice]) -> None:
-        from omni_memory.hooks.recall import Recall
+        if self._owes_briefing():
+            self._add(recall.briefing(self._reader, event))
+            seen.discard(_COMPACTED)
+            seen.add(_BRIEFED)
+        if event.kind == "prompt" and event.prompt and self.settings["inject_mode"] == "auto":
+            found = self._add(recall.for_prompt(self._reader, event, self.captured))
+            seen.update(memory.id for memory in found.memories)
+        elif self.paths or event.error:
+            self._add(recall.after_tool(self._reader, event, self.paths, seen))
 
-        recall = Recall(self.checkout, self.settings, self.event, self.chat.seen)
-        for found in recall.slices(self.paths):
-            if found.text:
-                slices.append(found)
+    def _owes_briefing(self) -> bool:
+        """A client with no event for a start or a compaction's end is briefed when it next hears."""
+        event, seen = self.event, self.chat.seen
+        if event.kind in ("start", "subagent") or _COMPACTED in seen:
+            return True
+        return self.writes and "start" not in event.dialect.heard and _BRIEFED not in seen
 
-    def _record(self, slices: list[Slice]) -> None:
-        if slices:
-            from omni_memory.workspace.usage import log_shown
+    def _add(self, found: Slice) -> Slice:
+        self.found.append(found)
+        self._reader.settings["budget"] = self._budget()
+        return found
 
-            ids = [memory.id for found in slices for memory in found.memories]
-            chars = sum(len(found.text) for found in slices)
-            log_shown(self.checkout, ids, chars, via="hook", session=self.event.session)
-            activity.note(self.checkout, "injected", ids=ids, chars=chars, **self._about)
-        if self.event.kind == "start":
-            background.queue_build(self.checkout)
-            background.wake(self.checkout, "capture")
+    def _budget(self) -> int:
+        used = len(self.notice) + sum(len(found.text) for found in self.found)
+        return max(0, min(int(self.settings["budget"]), MAX_CONTEXT - used))
+
+    @cached_property
+    def _reader(self) -> Reader:
+        from omni_memory.query.reader import Reader
+
+        reader = Reader(self.checkout)
+        reader.settings["budget"] = self._budget()
+        lags = not reader.published or reader.behind > _BEHIND
+        if lags and self.writes and _QUEUED not in self.chat.seen:
+            self.chat.seen.add(_QUEUED)
+            self._attempt(lambda: background.queue_build(self.checkout))
+        return reader
+
+    def _log(self, chars: int) -> None:
+        from omni_memory.workspace.usage import log_shown
+
+        ids = [memory.id for found in self.found for memory in found.memories]
+        log_shown(self.checkout, ids, chars, via="hook", session=self.event.session)
+        activity.note(self.checkout, "injected", ids=ids, chars=chars, **self._about)

@@ -8,6 +8,9 @@ if TYPE_CHECKING:
 
     Reply = dict[str, object]
 
+#: With this variable set, as by `doctor`, a hook answers and writes nothing.
+PROBE = "OMNI_MEMORY_PROBE"
+
 
 class Dialect:
     """`events` gives our name for each of the client's; `heard` are those that can add context."""
@@ -20,14 +23,17 @@ class Dialect:
         deny: Callable[[str], Reply] | None = None,
         *,
         silence: Reply | None = None,
-        reports_failure: bool = True,
+        failure_mark: str | None = None,
+        means_compaction: bool = True,
     ) -> None:
         self.events, self.heard = events, heard.split()
         self.context, self.deny = context, deny
         #: The answer when there is nothing to say, for a client that needs one.
         self.silence = silence
-        #: Whether its payload tells a failed command from one that worked.
-        self.reports_failure = reports_failure
+        #: With no event for a failure, what a failed command's output holds; empty if any may be.
+        self.failure_mark = failure_mark
+        #: False if its event also fires whenever it merely considers a compaction.
+        self.means_compaction = means_compaction
 
 
 def _specific(event: str, text: str) -> Reply:
@@ -69,14 +75,14 @@ DIALECTS = {
         _CLAUDE_HEARD,
         _specific,
         _specific_denial,
-        reports_failure=False,
+        failure_mark="",
     ),
     "vscode": Dialect(
         _claude_less("PostToolUseFailure", "SessionEnd"),
         "start subagent before_tool tool",
         _specific,
         _specific_denial,
-        reports_failure=False,
+        failure_mark="",
     ),
     "claw": Dialect(
         {name: kind for name, kind in _CLAUDE.items() if "Tool" in name},
@@ -101,6 +107,8 @@ DIALECTS = {
         "start prompt tool",
         _specific,
         lambda reason: {"decision": "deny", "reason": reason},
+        failure_mark="Exit Code: ",
+        means_compaction=False,
     ),
     "cursor": Dialect(
         {
@@ -115,7 +123,7 @@ DIALECTS = {
         "start prompt tool",
         _cursor,
         lambda reason: {"permission": "deny", "agent_message": reason},
-        reports_failure=False,
+        failure_mark="",
     ),
     "cline": Dialect(
         {
@@ -132,7 +140,7 @@ DIALECTS = {
         lambda _, text: {"cancel": False, "contextModification": text},
         lambda reason: {"cancel": True, "errorMessage": reason},
         silence={"cancel": False},
-        reports_failure=False,
+        failure_mark="",
     ),
     "antigravity": Dialect(
         {"PreInvocation": "prompt", "PostToolUse": "tool", "Stop": "stop"},
