@@ -178,8 +178,9 @@ def _pin(tree: Worktree, path: str, symbol: str | None) -> "Anchor | None":
     exact = tree.definitions(path).get(symbol)
     found = [exact] if exact else _matching(tree, _dotted(symbol), [path])
     if len(found) != 1:
-        unclear = found or _mentioned_only(tree, path, symbol)
-        return whole | {"symbol": symbol} if unclear else None
+        if found:
+            return whole  # several symbols end in that name, and the file holds them all
+        return whole | {"symbol": symbol} if _mentioned_only(tree, path, symbol) else None
     anchor = anchor_to(path, found[0], file.outline, blob=file.blob, commit=tree.commit)
     return anchor | {"callers": _callers(tree, found[0])}
 

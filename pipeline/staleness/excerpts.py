@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
+from omni_memory.pipeline.staleness.likeness import cut
 from omni_memory.workspace import git
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.files import read_bytes, write_atomic
-from omni_memory.workspace.redact import redact
+from omni_memory.workspace.redact import MARK, redact
 
 if TYPE_CHECKING:
     from omni_memory.pipeline.staleness.worktree import Worktree
@@ -16,29 +17,21 @@ if TYPE_CHECKING:
 
 DIFF_LINES = 12
 _LINE_LENGTH = 120
-#: Lines compared after the first that differs, which bounds the cost for a large file.
-_WINDOW = 120
+#: Lines compared from the first that differs, which bounds the cost for a large file.
+_WINDOW = 80
 _FOLDER = "pinned"
-
-
-def cut(content: bytes, line: int | None = None, end_line: int | None = None) -> bytes:
-    """Return the lines of a symbol or, with none given, the whole file."""
-    return (
-        b"\n".join(content.split(b"\n", end_line)[line - 1 : end_line])
-        if line and end_line
-        else content
-    )
 
 
 def keep_uncommitted(tree: "Worktree", anchors: "Sequence[Anchor]") -> None:
     """Copy pinned code that git does not hold, as it may be edited again before any commit."""
     checkout = tree.checkout
-    if not anchors or not os.access(checkout.common_dir, os.W_OK):
+    store = checkout.store_dir if checkout.token() else checkout.common_dir
+    if not anchors or not os.access(store, os.W_OK):
         return
     held = git.blob_sizes(checkout.root, (anchor["blob"] or "" for anchor in anchors))
     for anchor in anchors:
         file = tree.file(anchor["path"])
-        if file and file.outline and file.blob not in held:
+        if file and file.outline and file.blob not in held and b"\0" not in file.content:
             checkout.prepare()
             os.makedirs(checkout.in_store(_FOLDER), exist_ok=True)
             code = cut(file.content, anchor.get("line"), anchor.get("end_line"))
@@ -51,24 +44,46 @@ def kept(checkout: Checkout, fingerprint: str) -> bytes | None:
 
 
 def short_diff(old: bytes, new: bytes) -> str | None:
-    """Show the first changed lines, each run with one line before it. Indentation is ignored."""
+    """Show the first changed lines with one line around each run, and no secret."""
+    if b"\0" in old or b"\0" in new:
+        return None
     before, after = _lines(old), _lines(new)
-    same = 0
-    while same < min(len(before), len(after)) and before[same].strip() == after[same].strip():
-        same += 1
+    pairs = enumerate(zip(before, after, strict=False))
+    same = next((n for n, (one, other) in pairs if one != other), min(len(before), len(after)))
     start = max(same - 1, 0)
-    cut_short = max(len(before), len(after)) > start + _WINDOW
-    before, after = before[start : start + _WINDOW], after[start : start + _WINDOW]
-    shown = _changes(before, after, str.strip) or _changes(
-        _lines(old)[:_WINDOW], _lines(new)[:_WINDOW], str
+    shown = _changes(_window(before, start), _window(after, start))
+    more = (
+        len(shown) > DIFF_LINES
+        or before[start:][_WINDOW:][-_WINDOW:] != after[start:][_WINDOW:][-_WINDOW:]
     )
-    more = ["…"] if cut_short or len(shown) > DIFF_LINES else []
-    return "\n".join([line[:_LINE_LENGTH] for line in shown[:DIFF_LINES]] + more) or None
+    lines = [line[:_LINE_LENGTH] for line in shown[:DIFF_LINES]]
+    return redact("\n".join(lines + ["…"] * more)) if lines else None
 
 
 def _lines(code: bytes) -> list[str]:
-    return [line.rstrip() for line in code.decode(errors="replace").split("\n") if line.strip()]
+    """Leave out blank lines and the definition's own indentation. A key is hidden while whole."""
+    text = code.decode("utf-8-sig", errors="replace")
+    text = redact(text) if "PRIVATE KEY" in text or MARK in text else text
+    lines = [line for line in map(str.rstrip, text.split("\n")) if line]
+    margin = lines[0].removesuffix(lines[0].lstrip()) if lines else ""
+    return [line.removeprefix(margin) for line in lines] if margin else lines
 
 
-def _changes(before, after, key):
-    return []
+def _window(lines: list[str], start: int) -> list[str]:
+    window = lines[start : start + _WINDOW]
+    return [redact(line) if len(line) > _LINE_LENGTH else line for line in window]
+
+
+def _changes(before: list[str], after: list[str]) -> list[str]:
+    shown = []
+    for group in SequenceMatcher(None, before, after, autojunk=False).get_grouped_opcodes(1):
+        shown += ["…"] if shown else []
+        for tag, start, end, new_start, new_end in group:
+            gone, come = before[start:end], after[new_start:new_end]
+            if tag == "equal":
+                shown += [f"  {line}" for line in gone]
+                continue
+            share = DIFF_LINES // 2 - 1  # so that a long rewrite shows both of its sides
+            gone = [*gone[: share - 1], "…"] if come and len(gone) > share else gone
+            shown += [f"- {line}" for line in gone] + [f"+ {line}" for line in come]
+    return shown

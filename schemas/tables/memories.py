@@ -98,6 +98,7 @@ FRESHNESS = Table(
         change=CHANGE,
         anchors=pa.list_(ANCHOR),
         gone_at=TEXT,
+        standings=TEXTS,
         digest=TEXT,
     ),
 )

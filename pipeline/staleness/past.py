@@ -1,0 +1,73 @@
+"""Old versions of files, read one at a time from a single git process."""
+
+import re
+from contextlib import ExitStack
+from functools import cached_property, lru_cache
+from typing import IO, TYPE_CHECKING
+
+from omni_memory.pipeline.staleness import likeness
+from omni_memory.workspace import git
+from omni_memory.workspace.blobs import MAX_FILE_BYTES
+
+if TYPE_CHECKING:
+    from omni_memory.pipeline.parsing.outlines import Outline
+
+_KEPT = 256
+
+
+class Past:
+    """An object's name is its id, or `commit:path`. Processes end when `stack` closes."""
+
+    def __init__(self, root: str, stack: ExitStack) -> None:
+        self.root, self.stack = root, stack
+        self._git: tuple[IO[bytes], IO[bytes]] | None = None
+        self._object = lru_cache(_KEPT)(self._fetch)
+        self.skeleton = lru_cache(_KEPT)(self._skeleton)
+        self.outline = lru_cache(_KEPT)(self._outline)
+
+    @cached_property
+    def partial(self) -> bool:
+        return git.is_partial(self.root)
+
+    def read(self, name: str | None) -> bytes | None:
+        """Return a content, or None if this clone lacks it or it is too large."""
+        return self._object(name)[1] if name else None
+
+    def blob(self, commit: str, path: str) -> str | None:
+        """Return the blob that a path had in a commit, if any."""
+        return self._object(f"{commit}:{path}")[0]
+
+    def time(self, commit: str | None) -> int | None:
+        """Return when a commit was made, or None if this clone lacks it."""
+        found = re.search(rb"(?m)^committer .* (\d+) [+-]\d+$", self.read(commit) or b"")
+        return int(found[1]) if found else None
+
+    def _skeleton(self, blob: str) -> bytes:
+        return likeness.skeleton(self.read(blob) or b"")
+
+    def _outline(self, blob: str, path: str) -> "Outline | None":
+        from omni_memory.pipeline.parsing.outlines import outlines
+
+        content = self.read(blob)
+        outline = None if content is None else outlines({blob: (path, content)})[blob]
+        return outline if outline and not outline.skipped else None
+
+    def _fetch(self, name: str) -> tuple[str | None, bytes | None]:
+        if "\n" in name:
+            return None, None
+        if self._git is None:
+            self._git = self.stack.enter_context(git.session(self.root, "cat-file", "--batch"))
+        ask, answer = self._git
+        ask.write(name.encode() + b"\n")
+        ask.flush()
+        header = answer.readline().split()
+        if not header:  # in a partial clone, an object that was never fetched ends the process
+            self._git = None
+        if not header or not header[-1].isdigit():
+            return None, None
+        size = int(header[-1])
+        if size <= MAX_FILE_BYTES:
+            return header[0].decode(), answer.read(size + 1)[:-1]
+        for done in range(0, size + 1, MAX_FILE_BYTES):
+            answer.read(min(MAX_FILE_BYTES, size + 1 - done))
+        return header[0].decode(), None
