@@ -14,7 +14,7 @@ def _stages(names: str) -> tuple[Stage, ...]:
 
 MAP = ordered(*_stages("scan parse link"))
 PUBLISH = ordered(*_stages("fold branches reconcile publish"))
-CHECK = ordered(*MAP, *_stages("fold branches reconcile check publish"))
+CHECK = ordered(*MAP, *_stages("team fold branches reconcile check publish"))
 BUILD = (
     *ordered(
         *MAP,

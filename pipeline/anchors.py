@@ -6,14 +6,15 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from omni_memory.pipeline.staleness import excerpts
-from omni_memory.pipeline.staleness.worktree import Definition, Worktree, last_name
+from omni_memory.pipeline.staleness.worktree import Definition, Worktree
+from omni_memory.query.code import last_name
 from omni_memory.query.reader import Reader
 from omni_memory.workspace import git
 from omni_memory.workspace.checkout import FOLDER, Checkout
 from omni_memory.workspace.errors import NotFound, UsageError
 
 if TYPE_CHECKING:
-    from omni_memory.pipeline.parsing.outlines import Outline
+    from omni_memory.pipeline.parsing.outline import Outline
     from omni_memory.schemas.memory import Anchor, Caller
 
 #: Callers past this many are compared with the anchor's commit instead of being recorded.

@@ -35,6 +35,9 @@ class Tables(Protocol):
     def rows(self, query: str, params: Sequence[object] = (), **views: pa.Table) -> list[Any]:
         """As `sql`, for tuples."""
 
+    def revision(self, table: Table) -> str | None:
+        """Return text that changes whenever the table's rows do."""
+
     def released(self) -> AbstractContextManager[None]:
         """Let other jobs have the store during long work, such as a model's."""
 

@@ -84,6 +84,5 @@ def _without(items: list[Any], others: list[Any]) -> list[Any]:
 
 
 def _just_pinned(memory: Memory) -> Memory:
-    if not memory.anchors:
-        return memory
-    return memory.replace(freshness="fresh", stale_reason=None, change=None)
+    freshness = "fresh" if memory.anchors else "unanchored"
+    return memory.replace(freshness=freshness, stale_reason=None, change=None)

@@ -77,6 +77,8 @@ def memory_keys(memory: Memory) -> set[str]:
         "conflicted": [bool(memory.conflicts)],
         "used": [memory.uses > 0],
         "chat": [source["ref"] for source in memory.sources if source["type"] == "session"],
+        "document": [source["ref"] for source in memory.sources if source["type"] == "document"],
+        "name": [a["symbol"].rpartition(".")[2] for a in memory.anchors if a["symbol"]],
         "place": [held for a in memory.anchors for held in _places(a["path"])],
         "anchor": [place(a["path"], name) for a in memory.anchors for name in _owners(a["symbol"])],
         "link": [link["id"] for link in memory.links if link["relation"] != "similar"],

@@ -75,10 +75,22 @@ def memory(found: Memory) -> str:
         *(("earlier", revision["text"]) for revision in found.revisions),
     ]
     parts = [f"[{found.id}] {found.kind}", found.text, "", table(f for f in facts if f[1])]
-    if found.change and found.change["diff"]:
-        where = (found.change["commit"] or "")[:10] or "the working tree"
-        parts += ["", f"Changed in {where}:", found.change["diff"]]
+    if found.change:
+        parts += ["", *filter(None, (cause(found), found.change["diff"]))]
     return "\n".join(parts)
+
+
+def cause(found: Memory) -> str | None:
+    """What happened to a stale memory's code, and in which commit."""
+    if not (change := found.change):
+        return None
+    subject = change["path"] + (f"::{change['symbol']}" if change["symbol"] else "")
+    verbs = {"removed": "was removed", "renamed": "was renamed"}
+    event = f"{subject} {verbs.get(found.stale_reason or '', 'changed')}"
+    if found.stale_reason == "caller_changed":
+        event = f"Its caller {event}"
+    when = f"in {change['commit'][:10]}" if change["commit"] else "in the working tree"
+    return one_line(f"{event} {when}.")
 
 
 def report(run: "Report") -> str:

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
 from omni_memory.pipeline.stages.parse import STAGE as PARSE
-from omni_memory.schemas.tables.code import EDGES, OUTLINES, SYMBOLS
+from omni_memory.schemas.tables.code import EDGES, PARSED, SYMBOLS
 from omni_memory.schemas.tables.files import FILES
 from omni_memory.schemas.tables.memories import FRESHNESS, MEMORIES
 from omni_memory.schemas.tables.standings import CHECKED, STANDINGS
@@ -32,7 +32,7 @@ _AFFECTED = """
 WITH marks AS (
     SELECT key FROM touched
     UNION SELECT unnest([fingerprint, body, symbol]) FROM symbols WHERE path IN (FROM touched)
-    UNION SELECT unnest([fingerprint, blob]) FROM files LEFT JOIN outlines USING (blob)
+    UNION SELECT unnest([fingerprint, f.blob]) FROM files f LEFT JOIN parsed USING (path)
         WHERE path IN (FROM touched)
     UNION SELECT to_path || '::' || to_symbol FROM edges WHERE path IN (FROM touched)
 ), watching AS (SELECT key, unnest(watch) AS mark FROM standings)
@@ -161,7 +161,7 @@ STAGE = Stage(
     "Compare each anchor with the code: follow moves, and explain each change.",
     f"1.{PARSE.version}",
     check,
-    inputs=(MEMORIES, FILES, OUTLINES, SYMBOLS, EDGES),
+    inputs=(MEMORIES, FILES, PARSED, SYMBOLS, EDGES),
     outputs=(FRESHNESS, STANDINGS, CHECKED),
     watches=("head",),
 )

@@ -42,7 +42,8 @@ class Blame:
             step = self._search(self.history, path, since, blob, held)
             if step and held(step.before, step.old_path):
                 return self._within(step, since, blob, held) if exact else step.commit
-            guess = guess or step
+            if step and step.commit.parents:  # where a shallow clone ends, nothing is known
+                guess = guess or step
         return guess.commit if guess else None
 
     def _within(self, step: Step, since: str | None, blob: str | None, held: "_Held") -> Commit:

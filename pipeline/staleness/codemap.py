@@ -17,7 +17,7 @@ from omni_memory.workspace.blobs import is_blob, read_file
 _FILES = """SELECT path, NULL::TEXT AS symbol, f.blob, NULL::INT AS line, NULL::INT AS end_line,
     coalesce(o.fingerprint, f.blob) AS fingerprint, NULL::TEXT AS body,
     coalesce(f.skipped, o.skipped) IS NULL AS read
-FROM files f LEFT JOIN outlines o USING (blob)"""
+FROM files f LEFT JOIN parsed o USING (path)"""
 _SYMBOLS = """SELECT path, symbol, blob, line, end_line, fingerprint, body, true AS read
 FROM symbols JOIN files USING (path)"""
 _KEPT = 64

@@ -7,7 +7,7 @@ from omni_memory.pipeline.staleness import likeness
 from omni_memory.pipeline.staleness.codemap import Code, CodeMap, name_of
 from omni_memory.pipeline.staleness.history import History
 from omni_memory.pipeline.staleness.pinned import Pinned
-from omni_memory.pipeline.staleness.worktree import last_name
+from omni_memory.query.code import last_name
 
 #: Shorter code, such as a getter, is too common to be recognised in another file under a new name.
 _DISTINCTIVE_LINES = 3

@@ -10,7 +10,7 @@ from omni_memory.workspace import git
 from omni_memory.workspace.blobs import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
-    from omni_memory.pipeline.parsing.outlines import Outline
+    from omni_memory.pipeline.parsing.outline import Outline
 
 _KEPT = 256
 

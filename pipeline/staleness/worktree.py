@@ -9,7 +9,7 @@ from omni_memory.workspace.blobs import MAX_FILE_BYTES, blob_id, is_blob, read_f
 from omni_memory.workspace.checkout import Checkout
 
 if TYPE_CHECKING:
-    from omni_memory.pipeline.parsing.outlines import Outline
+    from omni_memory.pipeline.parsing.outline import Outline
 
 
 class Definition(NamedTuple):
@@ -33,10 +33,6 @@ def definitions_in(path: str, outline: "Outline | None") -> list[Definition]:
         Definition(path, s.symbol, s.kind, s.line, s.end_line, s.fingerprint, s.body)
         for s in (outline.symbols if outline else ())
     ]
-
-
-def last_name(symbol: str) -> str:
-    return symbol.rpartition(".")[2]
 
 
 class Worktree:
