@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from omni_memory.pipeline.staleness import excerpts
 from omni_memory.pipeline.staleness.worktree import Definition, Worktree
@@ -14,31 +14,23 @@ from omni_memory.workspace.checkout import FOLDER, Checkout
 from omni_memory.workspace.errors import NotFound, UsageError
 
 if TYPE_CHECKING:
-    from omni_memory.pipeline.parsing.outline import Outline
+    from omni_memory.pipeline.parsing.outline import Outline, Symbol
     from omni_memory.schemas.memory import Anchor, Caller
 
 #: Callers past this many are compared with the anchor's commit instead of being recorded.
 MAX_CALLERS = 20
 #: A class's fingerprint covers its methods, so it says little about a call in its own body.
-CALLING_KINDS = ("function", "method", "constant")
+CALLING_KINDS = ("function", "method", "macro", "constant", "variable", "handler")
 _LISTED = 5
 
 
-class Defined(Protocol):
-    @property
-    def symbol(self) -> str: ...
-    @property
-    def line(self) -> int: ...
-    @property
-    def end_line(self) -> int: ...
-    @property
-    def fingerprint(self) -> str: ...
-    @property
-    def body(self) -> str: ...
-
-
 def anchor_to(
-    path: str, symbol: Defined | None, outline: "Outline | None", *, blob: str, commit: str | None
+    path: str,
+    symbol: "Symbol | Definition | None",
+    outline: "Outline | None",
+    *,
+    blob: str,
+    commit: str | None,
 ) -> "Anchor":
     """Anchor to a symbol or a whole file. A file with no outline is compared by its bytes."""
     anchor: Anchor = {"path": path, "symbol": None, "blob": blob}

@@ -1,0 +1,52 @@
+"""Pages for people under `.omni-memory/`, each made again only when its own tables change."""
+
+import os
+from importlib import import_module
+
+from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
+from omni_memory.schemas.tables.code import EDGES, PARSED, ROUTES, SYMBOLS
+from omni_memory.schemas.tables.memories import FRESHNESS, MEMORIES, TOPICS
+from omni_memory.schemas.tables.pages import PAGES
+from omni_memory.workspace.checkout import Checkout
+from omni_memory.workspace.files import read_bytes, write_atomic
+
+#: Each page's module in `pipeline.pages`, its tables, and the signals that it depends on.
+_PAGES = {
+    "MEMORY.md": ("memory", (MEMORIES, FRESHNESS, TOPICS), ("refs", "head", "day", "branch_aware")),
+    "api-map.md": ("api", (ROUTES, SYMBOLS, EDGES, PARSED), ()),
+    "linkup.md": ("linkup", (EDGES, PARSED), ()),
+}
+_NOTICE = "<!-- Written by `omni-memory build`, which overwrites any edit. -->\n\n"
+
+
+def docs(ctx: Context) -> Outputs:
+    earlier = {row["name"]: row for row in ctx.db.read(PAGES).to_pylist()}
+    folder, renewed = ctx.checkout.make_local(), []
+    for name, (module, tables, signals) in _PAGES.items():
+        basis = repr([*map(ctx.db.revision, tables), *map(ctx.state.signal, signals)])
+        row = earlier.get(name)
+        if row is None or row["basis"] != basis:
+            parts = import_module(f"omni_memory.pipeline.pages.{module}").page(ctx)
+            row = {"name": name, "basis": basis, "text": _NOTICE + "\n\n".join(parts) + "\n"}
+            renewed.append(row)
+        path = os.path.join(folder, name)
+        if os.path.islink(path) or read_bytes(path) != row["text"].encode():
+            write_atomic(path, row["text"])
+    return {PAGES: Delta(PAGES.of(renewed))}
+
+
+def _missing(checkout: Checkout) -> str:
+    paths = {name: checkout.local(name) for name in _PAGES}
+    return " ".join(name for name, path in paths.items() if not path or not os.path.isfile(path))
+
+
+STAGE = Stage(
+    "docs",
+    "Write MEMORY.md, api-map.md and linkup.md.",
+    "1",
+    docs,
+    inputs=tuple({table: None for _, tables, _ in _PAGES.values() for table in tables}),
+    outputs=(PAGES,),
+    watches=tuple(signal for _, _, signals in _PAGES.values() for signal in signals),
+    probe=_missing,
+)
