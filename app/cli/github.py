@@ -36,7 +36,8 @@ def headline(report: "Report") -> str:
     findings, base = report.details["memories"], report.details["base"]
     blocking = sum(finding.blocking for finding in findings)
     if base is None:
-        return f"{plural(report.details['counts'].get('stale', 0), 'memory is', 'memories are')} stale."
+        stale = report.details["counts"].get("stale", 0)
+        return f"{plural(stale, 'memory is', 'memories are')} stale."
     touched = f"The change since {base} touches {plural(len(findings), 'memory', 'memories')}"
     made = f", and makes {blocking:,} remembered, shared or locked stale." if blocking else "."
     return one_line(touched + made)

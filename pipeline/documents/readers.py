@@ -20,36 +20,11 @@ MAX_MARKUP_BYTES = 50_000_000
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\n[\w-]+ ?[:=].*?\n\1\n", re.DOTALL)
 _UNDERLINED = re.compile(r"(?:[=~^#*-]{3,}\n)?(\S[^\n]*)\n([=~^#*-])\2{2,}(?:\n|\Z)")
 _UNSEEN_TAGS = ("script", "style", "head", "nav", "footer", "template", "noscript", "svg", "button")
-_BLOCK_TAGS = frozenset(
-    [
-        "p",
-        "div",
-        "li",
-        "tr",
-        "dt",
-        "dd",
-        "pre",
-        "blockquote",
-        "section",
-        "article",
-        "main",
-        "aside",
-        "header",
-        "figcaption",
-        "caption",
-        "summary",
-        "details",
-        "ul",
-        "ol",
-        "table",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-    ]
-)
+_BLOCK_TAGS = {
+    *("p", "div", "li", "tr", "dt", "dd", "pre", "blockquote", "section", "article", "main"),
+    *("aside", "header", "figcaption", "caption", "summary", "details", "ul", "ol", "table"),
+    *("h1", "h2", "h3", "h4", "h5", "h6"),
+}
 
 
 class Block(NamedTuple):

@@ -32,8 +32,9 @@ FROM (
 GROUP BY section
 ORDER BY section <> '{_LOCKED}', section = '{_OTHER}', total DESC, section"""
 _DETAILS = """
-SELECT id, kind, text, stale_reason, len(conflicts) > 0 AS conflicted, external, sources[1] AS source,
-    coalesce(f.anchors, m.anchors)[1].path AS path, coalesce(f.anchors, m.anchors)[1].symbol AS symbol
+SELECT id, kind, text, stale_reason, len(conflicts) > 0 AS conflicted, external,
+    sources[1] AS source, coalesce(f.anchors, m.anchors)[1].path AS path,
+    coalesce(f.anchors, m.anchors)[1].symbol AS symbol
 FROM (FROM memories SEMI JOIN shown USING (id)) m
 LEFT JOIN (FROM freshness SEMI JOIN shown USING (id)) f USING (id)"""
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from omni_memory.pipeline.anchors import CALLING_KINDS
+from omni_memory.pipeline.parsing.outline import unify
 from omni_memory.pipeline.stage import Context
 from omni_memory.pipeline.staleness.likeness import cut
 from omni_memory.pipeline.staleness.past import Past
@@ -69,7 +70,8 @@ class CodeMap:
     def callers(self, callees: Collection[Code]) -> dict[tuple[str, str], list[Code]]:
         """Return the direct callers that were resolved, not guessed, by their callee."""
         query = f"""
-            SELECT DISTINCT to_path, to_symbol, path, symbol, blob, s.line, end_line, fingerprint, body
+            SELECT DISTINCT to_path, to_symbol, path, symbol, blob,
+                s.line, end_line, fingerprint, body
             FROM edges e JOIN symbols s USING (path, symbol) JOIN files USING (path)
             WHERE e.kind = 'call' AND NOT guess AND s.kind IN {CALLING_KINDS}
                 AND (path, symbol) <> (to_path, to_symbol)
@@ -86,8 +88,8 @@ class CodeMap:
     def _read(self, path: str, blob: str) -> bytes:
         content = read_file(self._ctx.checkout, path)
         if content is None or not is_blob(content, blob):
-            content = self._past.read(blob) or b""
-        return content.replace(b"\r\n", b"\n")
+            return self._past.read(blob) or b""
+        return unify(content)
 
     def _select(self, condition: str, keys: Collection[str]) -> list[Code]:
         query = f"FROM ({_FILES} UNION ALL {_SYMBOLS}) WHERE {condition}"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
+from omni_memory.pipeline.parsing.outline import unify
 from omni_memory.pipeline.staleness.likeness import cut
 from omni_memory.workspace import git
 from omni_memory.workspace.checkout import Checkout
@@ -34,7 +35,7 @@ def keep_uncommitted(tree: "Worktree", anchors: "Sequence[Anchor]") -> None:
         if file and file.outline and file.blob not in held and b"\0" not in file.content:
             checkout.prepare()
             os.makedirs(checkout.in_store(_FOLDER), exist_ok=True)
-            code = cut(file.content, anchor.get("line"), anchor.get("end_line"))
+            code = cut(unify(file.content), anchor.get("line"), anchor.get("end_line"))
             path = checkout.in_store(_FOLDER, anchor["fingerprint"] or "")
             write_atomic(path, redact(code.decode(errors="replace")))
 
@@ -62,7 +63,7 @@ def short_diff(old: bytes, new: bytes) -> str | None:
 
 def _lines(code: bytes) -> list[str]:
     """Leave out blank lines and the definition's own indentation. A key is hidden while whole."""
-    text = code.decode("utf-8-sig", errors="replace")
+    text = code.decode(errors="replace")
     text = redact(text) if "PRIVATE KEY" in text or MARK in text else text
     lines = [line for line in map(str.rstrip, text.split("\n")) if line]
     margin = lines[0].removesuffix(lines[0].lstrip()) if lines else ""

@@ -126,5 +126,5 @@ def _plausible(pin: Pinned, other: Code, *, unique: bool) -> bool:
 
 
 def _distance(pin: Pinned, other: Code) -> tuple[bool, bool, int]:
-    shared = len(os.path.commonprefix([other.path, pin.home or pin.path]))
+    shared = len(set(other.path.split("/")) & set((pin.home or pin.path).split("/")))
     return other.symbol != pin.symbol, other.path != pin.home, -shared

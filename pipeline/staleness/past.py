@@ -3,14 +3,13 @@
 import re
 from contextlib import ExitStack
 from functools import cached_property, lru_cache
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
+from omni_memory.pipeline.parsing.outline import Outline, unify
+from omni_memory.pipeline.parsing.outlines import outlines
 from omni_memory.pipeline.staleness import likeness
 from omni_memory.workspace import git
 from omni_memory.workspace.blobs import MAX_FILE_BYTES
-
-if TYPE_CHECKING:
-    from omni_memory.pipeline.parsing.outline import Outline
 
 _KEPT = 256
 
@@ -30,7 +29,7 @@ class Past:
         return git.is_partial(self.root)
 
     def read(self, name: str | None) -> bytes | None:
-        """Return a content, or None if this clone lacks it or it is too large."""
+        """Return a content with plain line ends; None if the clone lacks it or it is too large."""
         return self._object(name)[1] if name else None
 
     def blob(self, commit: str, path: str) -> str | None:
@@ -45,9 +44,7 @@ class Past:
     def _skeleton(self, blob: str) -> bytes:
         return likeness.skeleton(self.read(blob) or b"")
 
-    def _outline(self, blob: str, path: str) -> "Outline | None":
-        from omni_memory.pipeline.parsing.outlines import outlines
-
+    def _outline(self, blob: str, path: str) -> Outline | None:
         content = self.read(blob)
         outline = None if content is None else outlines({blob: (path, content)})[blob]
         return outline if outline and not outline.skipped else None
@@ -67,7 +64,7 @@ class Past:
             return None, None
         size = int(header[-1])
         if size <= MAX_FILE_BYTES:
-            return header[0].decode(), answer.read(size + 1)[:-1]
+            return header[0].decode(), unify(answer.read(size + 1)[:-1])
         for done in range(0, size + 1, MAX_FILE_BYTES):
             answer.read(min(MAX_FILE_BYTES, size + 1 - done))
         return header[0].decode(), None

@@ -42,8 +42,7 @@ class Pinned:
         content = self.past.read(self.blob)
         if content is None:
             return excerpts.kept(self.checkout, self.fingerprint) if self.fingerprint else None
-        lines = self.anchor.get("line"), self.anchor.get("end_line")
-        return likeness.cut(content.replace(b"\r\n", b"\n"), *lines)
+        return likeness.cut(content, self.anchor.get("line"), self.anchor.get("end_line"))
 
     @cached_property
     def _skeleton(self) -> bytes:
