@@ -94,13 +94,12 @@ def _chats() -> list[str]:
 
 def _hooked_here(board: Board, client: str) -> list[str]:
     """Return a client's chats in this worktree, the latest to act first."""
-    family = client.partition("-")[0]
     seen = {
         name: record["seen"]
         for name, record in board.agents.items()
-        if record.get("hooked")
+        if "parent" in record
         and record["worktree"] == board.checkout.root
-        and record["client"].partition("-")[0] == family
+        and client.lower().startswith(record["client"])
     }
     return sorted(seen, key=seen.__getitem__, reverse=True)
 
@@ -115,12 +114,10 @@ def acting(checkout: Checkout, name: str | None) -> Iterator[tuple[Board, str]]:
         yield board, name
 
 
-def check_in(checkout: Checkout, name: str | None, doing: str | None, client: str | None) -> None:
+def check_in(checkout: Checkout, name: str | None, doing: str | None) -> None:
     with acting(checkout, name) as (board, me):
-        record = board.agents[me]
-        record["client"] = record["client"] or client
         if doing is not None:
-            record["doing"] = summary(doing) or None
+            board.agents[me]["doing"] = summary(doing) or None
 
 
 def leave(checkout: Checkout, name: str | None) -> None:
@@ -151,9 +148,9 @@ def send(checkout: Checkout, name: str | None, to: str | None, text: str) -> Mes
         return Message(**mail.post(board, me, recipient, text))
 
 
-def inbox(checkout: Checkout, name: str | None) -> list[Message]:
+def inbox(checkout: Checkout, name: str | None, room: int | None) -> list[Message]:
     with acting(checkout, name) as (board, me):
-        return [Message(**message) for message in mail.take(board, me)[0]]
+        return [Message(**message) for message in mail.take(board, me, room)[0]]
 
 
 def messages(checkout: Checkout) -> list[Message]:

@@ -15,7 +15,14 @@ if TYPE_CHECKING:
 
 def canonical(checkout: Checkout, names: Iterable[str]) -> list[str]:
     """Return the entities that have these names or aliases."""
-    known = mentions.names(checkout)
+    known, names = mentions.names(checkout), list(names)
+    if not all(map(known.lookup, names)):
+        from omni_memory.query.reader import Reader
+
+        # Imported and shared memories name entities that nobody has added here.
+        carried = (name for name in Reader(checkout).counts("entity") if mentions.words(name))
+        added = mentions.entity_records(checkout).read().values()
+        known = mentions.Names([*({"name": name, "aliases": ()} for name in carried), *added])
     return list(dict.fromkeys(lookup(known, name) for name in names))
 
 

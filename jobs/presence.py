@@ -33,6 +33,7 @@ _WARN_AGAIN_AFTER = 600
 _MAX_EDITS = 200
 _MAX_DOING = 100
 _MAIL_ROOM = 3000
+_PLACE = ("client", "worktree")
 
 
 class Notice:
@@ -54,7 +55,7 @@ def on_event(
     *,
     event: str,
     agent: str,
-    client: str,
+    client: str | None = None,
     paths: Sequence[str] = (),
     doing: str | None = None,
     heard: bool = True,
@@ -62,8 +63,8 @@ def on_event(
 ) -> Notice:
     """Handle start, prompt, before_edit, after_edit, tool, stop or end.
 
-    `paths` are git's paths of the files edited. `heard` is whether the client will show the text
-    to its model; if not, warnings and messages wait for an event where it does.
+    `client` is whose hook this is, if it is one. `paths` are git's paths of the files edited.
+    `heard` is whether the model will see the text; if not, it waits for an event where it does.
     """
     board = Board(checkout, settings, _WAIT_AT_END if event == "end" else _WAIT)
     if event == "end":
@@ -118,8 +119,11 @@ def _is_behind(board: Board, agent: str, edited: Sequence[str], heard: bool) -> 
     if (record := board.agents.get(agent)) is None:
         return True
     last = min([record["seen"], *(record["edits"].get(path, 0) for path in edited)])
+    # The CLI and MCP tell chats of one client in one worktree apart by which acted last.
+    twins = (a for a in board.agents.values() if all(a[k] == record[k] for k in _PLACE))
     return bool(
-        board.now - last > min(_HEARTBEAT, board.lease / 100)
+        any(twin["seen"] > record["seen"] for twin in twins)
+        or board.now - last > min(_HEARTBEAT, board.lease / 100)
         or (heard and record.get("mail") != mail.version(board.checkout))
         or record["worktree"] != board.checkout.root
         or record["branch"] != board.checkout.head()[0]
@@ -129,13 +133,14 @@ def _is_behind(board: Board, agent: str, edited: Sequence[str], heard: bool) -> 
 def _note(
     board: Board,
     agent: str,
-    client: str,
+    client: str | None,
     edited: Sequence[str],
     doing: str | None,
     told: Sequence[Collision],
 ) -> Record:
     record = board.renew(agent)
-    record.update(client=client, hooked=True, parent=os.getppid())
+    if client:
+        record.update(client=client, parent=os.getppid())
     if doing:
         record["doing"] = summary(doing)
     edits = record["edits"] | dict.fromkeys(edited, board.now)

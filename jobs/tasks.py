@@ -213,8 +213,9 @@ def _handoff_text(task: Task | None, claims: Sequence[str], note: str) -> str:
     parts += [f"`omni-memory task show {task.id}` gives its context."] if task else []
     text = " ".join(parts)
     if task and task.checkpoint:
+        text += f" From checkpoint {task.checkpoint.id}:"
         room = max(0, min(1200, mail.MAX_BYTES - len(text.encode(errors="replace")) - 10))
-        shown = one_line(task.checkpoint.text).encode()
+        shown = one_line("; ".join(task.checkpoint.text.splitlines()[1:])).encode()
         text += " " + shown[:room].decode(errors="ignore") + ("…" if len(shown) > room else "")
     return text
 

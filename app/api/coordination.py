@@ -26,13 +26,11 @@ class Coordination(Base):
         board = open_board(self.checkout)
         return active(board, Queue(board).held())
 
-    def check_in(
-        self, agent: str | None = None, *, doing: str | None = None, client: str | None = None
-    ) -> None:
+    def check_in(self, agent: str | None = None, *, doing: str | None = None) -> None:
         """Register an agent, or renew its lease."""
         from omni_memory.jobs.agents import check_in
 
-        check_in(self.checkout, agent, doing, client)
+        check_in(self.checkout, agent, doing)
 
     def leave(self, agent: str | None = None) -> None:
         """End an agent, which frees its claims and returns its tasks to the queue."""
@@ -174,11 +172,13 @@ class Coordination(Base):
 
         return send(self.checkout, agent, to, text)
 
-    def message_inbox(self, agent: str | None = None) -> "list[Message]":
-        """Return an agent's unread messages, which are then read."""
+    def message_inbox(
+        self, agent: str | None = None, *, room: int | None = None
+    ) -> "list[Message]":
+        """Return an agent's unread messages, of about `room` bytes, which are then read."""
         from omni_memory.jobs.agents import inbox
 
-        return inbox(self.checkout, agent)
+        return inbox(self.checkout, agent, room)
 
     def messages(self) -> "list[Message]":
         """Return the recent messages of all agents, newest first. None is marked as read."""
