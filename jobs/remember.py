@@ -12,7 +12,7 @@ from omni_memory.jobs.reading import open_reader
 from omni_memory.pipeline.statements import relation
 from omni_memory.query.reader import Reader
 from omni_memory.schemas import entries
-from omni_memory.schemas.memory import DELIBERATE, KINDS, MAX_TEXT, Memory, branch_of, memory_id
+from omni_memory.schemas.memory import DELIBERATE, EPISODES, KINDS, MAX_TEXT, Memory, branch_of, memory_id
 from omni_memory.workspace import clock, git, journals
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import NotFound, UsageError
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from omni_memory.schemas.entries import Entry
     from omni_memory.schemas.memory import Anchor, Source
 
-#: Kinds that record a moment, so that two of them never contradict each other.
-_EPISODES = ("task_completion", "summary", "checkpoint", "reminder")
 _CANDIDATES = 10
 
 
@@ -79,13 +77,13 @@ def checked_text(text: str) -> str:
 
 def find_rivals(reader: Reader, memory: Memory) -> list[Memory]:
     """Return the memories in view that `memory` contradicts."""
-    if memory.kind in _EPISODES:
+    if memory.kind in EPISODES:
         return []
     return [
         other
         for other in reader.search(memory.text, limit=_CANDIDATES)
         if other.id not in (memory.id, *memory.compatible, *memory.supersedes)
-        and other.kind not in _EPISODES
+        and other.kind not in EPISODES
         and _same_subject(memory, other)
         and relation(memory.text, other.text) == "conflict"
     ]

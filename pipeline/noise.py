@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 
+from omni_memory.schemas.memory import EPISODES
+
 MIN_WORDS = 3
-#: Kinds that tell what happened, where narration is the point.
-_EPISODES = ("task_completion", "summary", "checkpoint", "reminder")
+TOO_SHORT = "too short"
+#: Reasons that condemn a whole text, even if they show in only one of its sentences.
+NEVER = ("our own text", "boilerplate")
 
 _ANYWHERE = (
     ("our own text", r"omni-memory:(?:begin|end)|</?omni-memory"),
@@ -40,8 +43,8 @@ _STATEMENTS = (
 def rejection(text: str, kind: str = "fact") -> str | None:
     """Return why a text should not become a memory, or None if it may."""
     lower = " ".join(text.lower().replace("’", "'").split())
-    rules = _ANYWHERE if kind in _EPISODES else _ANYWHERE + _STATEMENTS
+    rules = _ANYWHERE if kind in EPISODES else _ANYWHERE + _STATEMENTS
     for reason, pattern in rules:
         if re.search(pattern, lower):
             return reason
-    return "too short" if lower.isascii() and len(lower.split()) < MIN_WORDS else None
+    return TOO_SHORT if lower.isascii() and len(lower.split()) < MIN_WORDS else None

@@ -9,7 +9,7 @@ import re
 
 _BOUNDARY = r"`[^`\n]{1,200}`|([.!?]+[\"')\]*]*)\s+(?=[^\sa-z]|[a-z]+[_.(A-Z])|(\n)"
 _ABBREVIATION = r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|viz|approx|resp|incl|mr|dr|al|fig|eq)|\.\.|^\W*\d+)$"
-_BULLET = r"\s*(?:[-*+•]|\d{1,2}[.)])\s+"
+BULLET = r"\s*(?:[-*+•]|\d{1,2}[.)])\s+"
 
 REASON = (
     r"\b(?:because|otherwise|so that|due to|in order (?:to|for)|the reason|so as to|hence"
@@ -40,7 +40,7 @@ def paragraphs(text: str) -> list[str]:
     """Join wrapped lines. A blank line or a list item starts another paragraph."""
     found: list[list[str]] = [[]]
     for line in text.splitlines():
-        bullet = re.match(_BULLET, line)
+        bullet = re.match(BULLET, line)
         if bullet or not line.strip():
             found.append([])
         found[-1] += line[bullet.end() if bullet else 0 :].split()

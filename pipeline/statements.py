@@ -7,6 +7,7 @@ Only wording is compared, never similarity. Two texts can be related only if the
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from hashlib import blake2b
 
 #: Longer texts are documents: they can repeat each other, but are not read for a claim.
@@ -83,6 +84,7 @@ def _stem(word: str) -> str:
     return word
 
 
+@lru_cache(maxsize=50_000)
 def _root(word: str) -> str:
     stem = _stem(word)
     return stem.removesuffix("e") if stem.isalpha() and len(stem) > 2 else stem
@@ -120,6 +122,10 @@ class _Claim:
                 self.about.add(root)
 
 
+_claim = lru_cache(maxsize=256)(_Claim)
+
+
+@lru_cache(maxsize=256)
 def wording(text: str) -> str:
     """Return a key that texts share if they differ only in case, articles and punctuation."""
     return _key([w for w in re.findall(_TOKEN, _plain(text)) if w not in _ARTICLES] or [text])
@@ -127,7 +133,7 @@ def wording(text: str) -> str:
 
 def subject(text: str) -> str | None:
     """Return a key that a text shares with any that it could contradict."""
-    about = _Claim(text).about if len(text) <= MAX_CLAIM else None
+    about = _claim(text).about if len(text) <= MAX_CLAIM else None
     return _key(sorted(about)) if about else None
 
 
@@ -137,7 +143,7 @@ def relation(a: str, b: str) -> str | None:
         return "duplicate"
     if max(len(a), len(b)) > MAX_CLAIM:
         return None
-    one, other = _Claim(a), _Claim(b)
+    one, other = _claim(a), _claim(b)
     if not one.about or one.about != other.about or len(one.values) != len(other.values):
         return None
     changed = [pair for pair in zip(one.values, other.values, strict=True) if pair[0] != pair[1]]

@@ -69,6 +69,8 @@ KINDS = (
     "checkpoint",
     "reminder",
 )
+#: Kinds that record a moment, so that two of them never repeat or contradict each other.
+EPISODES = ("task_completion", "summary", "checkpoint", "reminder")
 STATUSES = ("active", "superseded", "quarantined", "expired", "forgotten")
 FRESHNESS = ("fresh", "stale", "unverified", "unanchored")
 STALE_REASONS = ("changed", "renamed", "removed", "caller_changed")

@@ -64,11 +64,11 @@ class Writing(Base):
         )
         return self._reader(anywhere=is_global).find(where, limit)
 
-    def rejected(self) -> builtins.list[Memory]:
+    def rejected(self, limit: int | None = None) -> builtins.list[Memory]:
         """Return what the filter dropped, each with the reason as its `status_reason`."""
         from omni_memory.jobs.rejected import rejected
 
-        return rejected(self.checkout)
+        return rejected(self.checkout, limit)
 
     def forget(self, memory_id: str, *, erase: bool = False) -> Memory:
         """Hide a memory until it is restored or, with `erase`, delete its text everywhere."""

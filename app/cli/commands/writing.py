@@ -85,7 +85,7 @@ def list_(project: Project, rejected: bool, limit: int | None, **filters: Any) -
     """List the active memories of this branch, newest first."""
     capped = limit is None and not click.get_current_context().params["as_json"]
     limit = _SCREENFUL + 1 if capped else limit
-    memories = project.rejected()[:limit] if rejected else project.list(limit=limit, **filters)
+    memories = project.rejected(limit) if rejected else project.list(limit=limit, **filters)
     if capped and len(memories) > _SCREENFUL:
         click.echo(f"The first {_SCREENFUL}; --limit or --json gives more.", err=True)
         return memories[:_SCREENFUL]

@@ -1,0 +1,110 @@
+"""What a comment or docstring is worth remembering for: a warning or a reason."""
+
+import re
+from collections.abc import Iterator
+
+from omni_memory.pipeline import noise
+from omni_memory.pipeline.mining import cues
+from omni_memory.pipeline.mining.cues import Reading, has, insight, refused, word_count
+from omni_memory.pipeline.mining.passages import Passage, flattened, leans, passages
+from omni_memory.pipeline.mining.roles import role
+from omni_memory.pipeline.parsing.outline import Comment
+from omni_memory.pipeline.prose import classify
+from omni_memory.workspace.text import shorten
+
+_MIN_WORDS = 6
+_ESSAY_WORDS = 20
+_MAX_CODE = 90
+_MAX_DOC = 700
+
+_DIRECTIVE = (
+    r"(?im)(?:^|# ?)(?:noqa|type: ?ignore|pragma|pylint:|mypy:|ruff:|fmt:|nolint|shellcheck|go:\w"
+    r"|\+build|eslint-|prettier-|biome-|deno-lint|istanbul|c8 |rubocop:|-\*-).*$|^@ts-[\w-]+:?"
+    r"|^[-=*#/~_ ]{4,}$"
+)
+#: Where a docstring turns from prose to a reference of its parameters.
+_REFERENCE = (
+    r"(?m)^\s*(?::(?:param|type|returns?|rtype|raises?)\b|[@\\](?:param|returns?|throws|example)\b"
+    r"|#* ?(?:Args|Arguments|Parameters|Returns|Raises|Examples?|See Also|References):?\s*$)"
+)
+_POINTS_AT_CODE = r"\b(?:this|these|here|it|its|them|they|that|the following)\b"
+_MARKS = {
+    "#": r"\.(ya?ml|toml|cfg|ini|conf|mk|cmake|tf|exs?|r|p[lm]|jl|nix|bzl|in|txt)$|(make|docker)file$",
+    "//": r"\.(scala|dart|zig|groovy|gradle|proto|mm?|vue|svelte|sol|fs|cu|jsonc)$",
+    "--": r"\.(sql|lua|hs)$",
+}
+
+
+def line_mark(path: str) -> str | None:
+    """Return what starts a comment in a kind of file that has no grammar."""
+    return next((mark for mark, names in _MARKS.items() if re.search(names, path.lower())), None)
+
+
+def line_comments(text: str, mark: str) -> Iterator[Comment]:
+    """Yield the runs of whole-line comments in such a file."""
+    run: list[str] = []
+    for number, line in enumerate([*map(str.strip, text.splitlines()), ""], 1):
+        if line.startswith(mark) and not line.startswith("#!"):
+            run.append(line.lstrip(mark).removeprefix(" "))
+        elif run:
+            yield Comment(number - len(run), None, "\n".join(run), False, line or None)
+            run = []
+
+
+def read_comment(path: str, comment: Comment) -> Reading | None:
+    """Return None for what is plainly no explanation: a tool's directive, a label, a reference."""
+    text = re.sub(_DIRECTIVE, "", comment.text[: cues.MAX_READ]).strip()
+    if comment.docstring:
+        text = re.split(_REFERENCE, text, maxsplit=1)[0]
+        if not has(cues.WARNING, text):
+            return None
+    if word_count(text) < 2:
+        return None
+    if (reason := noise.rejection(text)) in noise.NEVER:
+        return refused(text, reason)
+    if _restates(text, comment):
+        return refused(text, "restates its code")
+    if not insight(text):
+        return refused(text, reason or cues.NO_REASON)
+    found = passages(text)
+    quote = _warnings(found) if comment.docstring else cues.fitted(flattened(found))
+    if not _explains(quote, role(path)):
+        return refused(text, reason or (cues.NO_REASON if found else "not prose"))
+    return Reading(f"{_setting(path, comment, quote)}: {quote}", quote, classify(quote) or "fact")
+
+
+def _restates(text: str, comment: Comment) -> bool:
+    def stems(words: str) -> set[str]:
+        return {word.lower()[:4] for word in re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", words)}
+
+    own = stems(text) - {"the", "and", "for", "this", "with"}
+    return bool(own) and len(own & stems(f"{comment.code} {comment.symbol}")) * 3 >= len(own) * 2
+
+
+def _warnings(found: list[Passage]) -> str:
+    """Return a docstring's warning paragraphs, each with the one that it leans on."""
+    wanted = {n for n, passage in enumerate(found) if has(cues.WARNING, passage.text)}
+    wanted |= {n - 1 for n in wanted if n and leans(found[n].text)}
+    quote = cues.fitted(flattened([found[n] for n in sorted(wanted)]), _MAX_DOC)
+    return quote if has(cues.WARNING, quote) else ""
+
+
+def _explains(quote: str, file_role: str) -> bool:
+    words = word_count(quote)
+    if words < _MIN_WORDS:
+        return False
+    if file_role == "test":
+        return has(cues.WHY, quote) and words >= 2 * _MIN_WORDS
+    return insight(quote) + (words >= _ESSAY_WORDS) >= 2
+
+
+def _setting(path: str, comment: Comment, quote: str) -> str:
+    """Say where a comment stands and, if it points at its line of code, quote that."""
+    place = f"In `{comment.symbol or path}`"
+    code = (comment.code or "").replace("`", "'").rstrip("{(:,; ")
+    name = (comment.symbol or "\0").rpartition(".")[2]
+    if comment.docstring or name in code or not re.search(r"\w{2}.*\w{3}", code):
+        return place
+    if has(_POINTS_AT_CODE, quote) or word_count(quote) < _ESSAY_WORDS:
+        return f"{place}, at `{shorten(code, _MAX_CODE)}`"
+    return place

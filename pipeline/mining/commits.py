@@ -1,0 +1,73 @@
+"""Reading commits into rows of the `commits` table, which depend on nothing but the commit."""
+
+from collections.abc import Collection
+from typing import Any
+
+from omni_memory.pipeline.mining.cues import MAX_READ, Reading, refused
+from omni_memory.pipeline.mining.gitlog import Change, Commit, read_commits
+from omni_memory.pipeline.mining.messages import read_message, reverted
+from omni_memory.pipeline.mining.roles import role
+from omni_memory.schemas.memory import memory_id
+from omni_memory.workspace import clock, git
+from omni_memory.workspace.checkout import FOLDER
+from omni_memory.workspace.errors import GitError
+from omni_memory.workspace.redact import redact
+
+#: What a commit says of more files than this is about none of them.
+MAX_CHANGES = 40
+
+
+def mine_commits(root: str, ids: Collection[str]) -> list[dict[str, Any]]:
+    rows, work = {}, []
+    for commit in _read(root, ids):
+        changes = _subjects(commit)
+        rows[commit.id] = row = _row(commit, _judge(commit, changes))
+        if not row["skipped"]:
+            work.append((commit, changes))
+    if work:
+        from omni_memory.pipeline.mining.touched import anchor_commits
+
+        for id_, anchors in anchor_commits(root, work).items():
+            lasting = any(role(anchor["path"]) == "source" for anchor in anchors)
+            rows[id_] |= {"anchors": anchors, "lasting": lasting}
+    return list(rows.values())
+
+
+def _read(root: str, ids: Collection[str]) -> list[Commit]:
+    try:
+        return list(read_commits(root, ids))
+    except GitError:
+        if not git.is_partial(root):
+            raise
+        return list(read_commits(root, ids, changes=False))  # a clone without old trees
+
+
+def _subjects(commit: Commit) -> list[Change]:
+    """Return the files that a commit is about: its source code if it has any."""
+    for wanted in ("source", "config", "test", "docs"):
+        if found := [change for change in commit.changes if role(change.path) == wanted]:
+            return [change for change in found if not change.path.startswith(FOLDER + "/")]
+    return []
+
+
+def _judge(commit: Commit, changes: list[Change]) -> Reading:
+    if commit.merge:
+        return refused("", "merge")
+    reading = read_message(redact(commit.message[:MAX_READ]), f"{commit.author} {commit.email}")
+    if not reading.skipped and len(commit.changes) > MAX_CHANGES:
+        return refused(reading.text, "sweeping change")
+    if not reading.skipped and changes and role(changes[0].path) == "docs":
+        return refused(reading.text, "changes only docs")
+    return reading
+
+
+def _row(commit: Commit, reading: Reading) -> dict[str, Any]:
+    focused = len(commit.changes) <= MAX_CHANGES
+    return reading._asdict() | {
+        "commit": commit.id,
+        "id": memory_id("commit", commit.id),
+        "created_at": clock.stamp(commit.seconds),
+        "author": None if reading.skipped else redact(commit.author),
+        "reverts": reverted(commit.message[:MAX_READ]),
+        "paths": [change.path for change in commit.changes] if focused else [],
+    }

@@ -1,0 +1,150 @@
+"""What a commit message is worth remembering for: a reason, a fault that it fixed, or a revert."""
+
+import re
+
+from omni_memory.pipeline.mining import cues
+from omni_memory.pipeline.mining.cues import Reading, finished, has, insight, refused, word_count
+from omni_memory.pipeline.mining.layout import plain
+from omni_memory.pipeline.mining.passages import flattened, passages
+from omni_memory.pipeline.prose import classify
+
+_MIN_WORDS = 7
+#: A body this long explains itself even with few of the usual words.
+_ESSAY_WORDS = 30
+
+_BOT = r"(?i)\[bot\]|\bbot\b|dependabot|renovate|github-actions|pre-commit-ci|semantic-release"
+_RELEASE = (
+    r"^\W*(?:(?:chore|build|ci)(?:\(.*?\))?: *)?(?:v?\d+\.\d+\S*(?: |$)|release[: ]+(?:v(?:ersion )?)?\d"
+    r"|bump\b|(?:prepare|preparing|start|cut|tag)\b.{0,20}\b(?:release|version|\d+\.\d)|now working on"
+    r"|(?:update|upgrade)\b.{0,40}\b(?:dependenc|deps|requirements|changelog|lock ?file|to v?\d))"
+    r"|^\W*(?:automated|release|\w+\((?:release|deps[\w-]*)\))\W"
+)
+_HOUSEKEEPING = (
+    r"^(?:docs?|style|wip|fixup!|squash!|merge (?:branch|pull|remote|main|master))\b|\btypos?\b"
+    r"|\b(?:spelling|grammar|wording|docstrings?|documentation|readme|changelog|whitespace|pep ?8"
+    r"|flake8|pyflakes|pyupgrade|gofmt|rustfmt|clippy|lint(?:er|ing)?|reformat\w*|code style"
+    r"|(?:review|pr) (?:comments?|feedback|suggestions?)|code review|address\w* (?:review|comments)"
+    r"|clean[- ]?ups?|unused|dead code|comments?$)\b"
+)
+_TYPE = r"^(?:fix|feat|perf|refactor|chore|build|ci|test|revert|bug ?fix|hotfix)(?:\((.*?)\))?!?: *"
+_FIX = r"^\W*(?:[\w/., -]{1,30}: *)?(?:(?:bug|hot)?fix\w*|correct\w*|repair|resolve[sd]?)\b"
+_TRAILER = (
+    r"(?im)^[ \t]*(?:(?:[a-z]+-)+(?:by|id|to|url|on|with)|cc|refs?|see-also|pr|bug|issue|ticket|link"
+    r"|(?:fixes|closes|resolves)(?=: *\S*[#/\d]\S*$)|branch|extra|rename|committer|test(?:ed)?) ?:.*$"
+    r"|^\W*(?:cherry[- ]picked from|generated with|this reverts commit [0-9a-f]+\.?$).*$"
+    r"|^[ \t]*(?:[-=_*]{3,}|#{1,4} [^\n]{1,40}|[-*] \[[ x]\].*)$|<!--.{0,500}?-->"
+)
+_TAIL = r"(?im)^(?:--HG--|#? ?Conflicts:|#* *(?:test plan|checklist|how to test)\b)"
+#: Sentences about the work on the commit, which say nothing of the code.
+_ASIDE = (
+    r"^(?:(?:this|it|i|we)(?: commit| change| pr| patch)? )?(?:also,? )?"
+    r"(?:add|updat|includ|fix|adjust|improv|extend|wr[io]t|remov)\w*\b.{0,30}"
+    r"\b(?:tests?|docs?|documentation|changelog|docstrings?|comments?|typos?)\b"
+    r"|^(?:all )?(?:\w+ )?tests? (?:\w+ )?(?:pass|added|updated|cover)|^(?:tested|verified)\b"
+    r"|^while (?:at it|here|there|we're|i)|^no (?:functional|behaviou?r\w*) change"
+)
+_SYMPTOM = (
+    r"\b(?:crash|leak|race|deadlock|hang|overflow|panic|segfault|infinite|use[- ]after[- ]free"
+    r"|double[- ](?:free|\w+ing)|injection|traversal|redos|pollution|\w+(?:error|exception)\b)"
+)
+_CONDITION = r"\b(?:when|if|unless|after|before|while|without|even|instead of|rather than)\b \S+ \S"
+
+
+def reverted(message: str) -> str | None:
+    """Return the id, whole or abbreviated, of the commit that a message says it reverts."""
+    found = re.search(r"(?i)\breverts? (?:commit )?([0-9a-f]{7,64})\b", message)
+    return found[1].lower() if found and _is_revert(message) else None
+
+
+def read_message(message: str, author: str) -> Reading:
+    """Return the subject with the body's explanation, or why there is none to keep."""
+    first, _, body = message[: cues.MAX_READ].replace("\r\n", "\n").strip().partition("\n")
+    if re.search(_BOT, author):
+        return refused(first, "bot commit")
+    if re.search(_RELEASE, first.lower()) and not has(r"\bbecause\b", message[: cues.MAX_READ]):
+        return refused(first, "release chore")
+    if body[:1].islower() and not re.search(r"[.)]$", first):  # a subject that was wrapped
+        more, _, body = body.partition("\n\n")
+        first = " ".join([first, *more.split()])
+    said = _explanation(body, first) if body.strip() else []
+    if has(_HOUSEKEEPING, first) and not (
+        said and has(_FIX, first) and insight(" ".join(said)) > 3
+    ):
+        return refused(first, "housekeeping")
+    if _is_revert(first):
+        return _revert(first, said)
+    subject = finished(_subject(first))
+    quote = cues.fitted(said, cues.MAX_LENGTH - len(subject))
+    if _explains(first, quote):
+        return Reading(f"{subject} {quote}", quote, _kind(first, quote))
+    if _says_enough(first, subject):
+        return Reading(f"{subject} {quote}".strip(), subject, _kind(first, subject))
+    return refused(first, cues.NO_REASON)
+
+
+def _is_revert(message: str) -> bool:
+    return bool(
+        re.match(r"(?i)\W*(?:[\w/, -]{1,30}: *)?(?:revert|back(?:ed)? ?out|roll ?back)", message)
+    )
+
+
+def _subject(line: str) -> str:
+    """Drop the conventional type and the issue numbers, and keep the scope."""
+    line = re.sub(r"\s*\((?:(?:fix\w*|closes?) )?#\d+(?:, #\d+)*\)|^\[[^\]]{1,20}\]\s*", "", line)
+    if typed := re.match(_TYPE, line, re.IGNORECASE):
+        rest = line[typed.end() :]
+        line = f"{typed[1]}: {rest}" if typed[1] else rest
+    return plain(line).strip() or line
+
+
+def _explanation(body: str, subject: str) -> list[str]:
+    body = re.sub(_TRAILER, "", re.split(_TAIL, body, maxsplit=1)[0])
+    if re.search(r"\(#\d+\)$", subject) and body.lstrip().startswith("* "):
+        body = _unsquashed(body)
+    title = _subject(subject).lower().rstrip(".")
+    said = (s for s in flattened(passages(body, _ASIDE)) if s.lower().rstrip(".") != title)
+    return list(dict.fromkeys(said))
+
+
+def _unsquashed(body: str) -> str:
+    """Of a squashed pull request's steps keep the first, since later ones only amend the draft."""
+    step = re.split(r"(?m)^\* ", body)[1] if re.search(r"(?m)^\* ", body) else ""
+    return "" if re.search(r"(?m)^\* Revert", body) else step.partition("\n")[2]
+
+
+def _explains(subject: str, body: str) -> bool:
+    words = word_count(body)
+    if words < _MIN_WORDS - 2 * has(cues.WHY, body):
+        return False
+    return insight(body) + has(_FIX, subject) + (words >= _ESSAY_WORDS) >= 2
+
+
+def _says_enough(line: str, subject: str) -> bool:
+    """Whether a subject alone gives a reason, or names both a fault and when it happens."""
+    if word_count(subject) < _MIN_WORDS - 1 or not passages(subject):
+        return False
+    fault = has(_SYMPTOM, subject) or has(_FIX, line)
+    return has(cues.WHY, subject) or (fault and has(_CONDITION, subject))
+
+
+def _revert(line: str, said: list[str]) -> Reading:
+    quoted = re.search(r'"(.+)"', line)
+    if quoted and _is_revert(quoted[1]):
+        return refused(line, "reapplies a commit")
+    tried = (
+        quoted[1]
+        if quoted
+        else re.sub(r"(?i)^.*?(?:revert\w*|back\w* ?out|roll ?back)\W*", "", line)
+    )
+    why = [s for s in said if not re.match(r"(?i)this reverts commits? [0-9a-f]+\W*(?:,|$)", s)]
+    reason = cues.fitted(why, cues.MAX_LENGTH - len(tried) - 30)
+    if word_count(tried) + word_count(reason) < _MIN_WORDS - 3 or not (reason or quoted):
+        return refused(line, cues.NO_REASON)
+    text = f"Tried and undone: “{_subject(tried).rstrip('.')}”. {reason}".strip()
+    return Reading(text, text, "lesson")
+
+
+def _kind(subject: str, body: str) -> str:
+    if has(_FIX, subject) and has(f"{cues.PROBLEM}|{_SYMPTOM}|{_CONDITION}", f"{subject} {body}"):
+        return "error_pattern"
+    return "gotcha" if classify(body) == "gotcha" else "decision"

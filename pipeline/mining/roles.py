@@ -1,0 +1,41 @@
+"""What a file is for, judged by its path."""
+
+import re
+from functools import lru_cache
+
+_SOURCE = re.compile(
+    r"\.(py[ix]?|[cm]?[jt]sx?|go|rs|java|kts?|[ch](c|h|pp|xx)?|cs|rb|php|swift|(ba|z)?sh|scala|lua"
+    r"|exs?|erl|hs|mli?|clj[sc]?|dart|zig|nim|jl|r|p[lm]|mm?|fs|groovy|vue|svelte|sql|proto|tf|cu"
+    r"|el|vim|ps1|sol|f90)$"
+)
+_TEST = re.compile(
+    r"(^|/)(tests?|testing|__tests__|specs?|testdata|fixtures|e2e|bench(es|marks?)?|[\w-]+[_-]tests?"
+    r"|\w+\.tests?)/|(^|/)(test[_-][^/]*|conftest\.py|tests?\.\w+)$|[._-](tests?|spec|bench)\.\w+$"
+)
+_TEST_CLASS = re.compile(r"[a-z]Tests?\.\w+$")
+_SAMPLE = re.compile(r"(^|/)(docs?|documentation|website|_?examples?|samples?|demos?)/")
+_PACKAGE_PATH = re.compile(r"(^|/)src/main/")
+_PROSE = re.compile(
+    r"\.(mdx?|mdc|markdown|rst|adoc|txt|po|svg|png|jpe?g|gif|ico|pdf)$|(^|/)\.(mailmap|changeset/)"
+    r"|(^|/)(authors|changes|changelog|news|history|licen[cs]e|readme|todo|contributors)\b[^.]*$"
+)
+_LOCK = re.compile(r"(\.lock|-lock\.\w+|\.lockb|go\.sum|\.snap)$")
+_LISTS = re.compile(r"(requirements[^/]*|constraints|cmakelists)\.txt$")
+
+
+@lru_cache(maxsize=50_000)
+def role(path: str) -> str:
+    """Return `source`, `test`, `docs` (with examples), `config`, or `derived` for lock files."""
+    lower = path.lower()
+    if _LOCK.search(lower):
+        return "derived"
+    is_code = bool(_SOURCE.search(lower))
+    if not is_code and _PROSE.search(lower) and not _LISTS.search(lower):
+        return "docs"
+    if is_code and _PACKAGE_PATH.search(lower):  # a folder there is a package, such as com/example
+        return "source"
+    if _TEST.search(lower) or _TEST_CLASS.search(path):
+        return "test"
+    if _SAMPLE.search(lower):
+        return "docs"
+    return "source" if is_code else "config"
