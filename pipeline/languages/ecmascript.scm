@@ -63,8 +63,44 @@
   (#eq? @local "module.exports")
   (#set! name "default"))
 
+(export_statement (export_clause (export_specifier name: (_) @export)) !source)
+(export_statement value: (identifier) @export)
+(assignment_expression
+  left: (member_expression) @_target
+  right: [
+    (identifier) @export
+    (object [(shorthand_property_identifier) @export (pair value: (identifier) @export)])]
+  (#match? @_target "^(module\\.)?exports\\b"))
+
 (call_expression function: (_) @call)
 (new_expression constructor: (_) @call)
 (decorator (identifier) @call)
 
 (comment) @comment
+
+; Express and Hono
+(call_expression
+  function: (member_expression object: (_) @router property: (_) @method)
+  arguments: (arguments . [(string) (template_string)] @path (_) @handler .)
+  (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "all")
+  (#set! frameworks "express hono @hono")) @route
+(call_expression
+  function: (member_expression object: (call_expression) @router property: (_) @method)
+  arguments: (arguments . [(identifier) (member_expression) (arrow_function) (function_expression)] @handler .)
+  (#any-of? @method "get" "post" "put" "patch" "delete" "head" "options" "all")) @route.chained
+(call_expression
+  function: (member_expression object: (_) @router property: (_) @_base)
+  arguments: (arguments . (string) @path .)
+  (#any-of? @_base "route" "basePath" "command")) @mount
+(call_expression
+  function: (member_expression object: (_) @router property: (_) @_use)
+  arguments: (arguments
+    . (string) @path
+    [(identifier) @child (member_expression) @child (call_expression arguments: (arguments . (string) @module .))] .)
+  (#any-of? @_use "use" "route")) @mount
+
+; Commander
+(call_expression
+  function: (member_expression object: (call_expression) @router property: (_) @_action)
+  arguments: (arguments . (_) @handler .)
+  (#eq? @_action "action")) @route.command

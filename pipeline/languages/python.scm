@@ -35,3 +35,56 @@
 (comment) @comment
 (module (string) @docstring)
 (block (string) @docstring)
+
+; Flask and FastAPI
+(decorator (call
+  function: (attribute object: (_) @router attribute: (_) @method)
+  arguments: (argument_list) @options
+  (#any-of? @method "route" "api_route" "websocket" "get" "post" "put" "patch" "delete" "head" "options")) @route)
+(call
+  function: (attribute object: (_) @router attribute: (_) @method)
+  arguments: (argument_list
+    . (string) @path
+    [(identifier) @handler (attribute) @handler (keyword_argument name: (_) @_key value: (_) @handler)]) @options
+  (#any-of? @method "add_url_rule" "add_api_route")
+  (#any-of? @_key "view_func")) @route
+(assignment right: (call
+  function: (_) @_class
+  arguments: (argument_list (keyword_argument name: (_) @_key value: (string) @path))
+  (#any-of? @_key "url_prefix" "prefix")
+  (#match? @_class "(Blueprint|APIRouter)$")) @mount)
+(call
+  function: (attribute object: (_) @router attribute: (_) @method)
+  arguments: (argument_list . [(identifier) (attribute)] @child) @options
+  (#any-of? @method "register_blueprint" "include_router")) @mount
+
+; Django
+(list (call
+  function: (identifier) @_path
+  arguments: (argument_list . (string) @path . [(identifier) (attribute) (call)] @handler)
+  (#any-of? @_path "path" "re_path" "url")
+  (#set! frameworks "django")) @route.pattern)
+(list (call
+  function: (identifier) @_path
+  arguments: (argument_list . (string) @path . (call function: (identifier) @_include arguments: (argument_list . (string) @module)))
+  (#any-of? @_path "path" "re_path" "url")
+  (#eq? @_include "include")) @mount)
+
+; Click, Typer, argparse and scripts
+(decorator (call
+  function: (attribute attribute: (_) @_command)
+  arguments: (argument_list) @options
+  (#any-of? @_command "command" "group")) @route.command)
+(decorator (attribute attribute: (_) @_command (#any-of? @_command "command" "group")) @route.command)
+(assignment right: (call
+  function: (attribute attribute: (_) @_add)
+  arguments: (argument_list . (string) @path)
+  (#eq? @_add "add_parser")) @mount)
+(call
+  function: (attribute object: (_) @router attribute: (_) @_set)
+  arguments: (argument_list (keyword_argument value: [(identifier) (attribute)] @handler))
+  (#eq? @_set "set_defaults")) @route.command
+(module (if_statement
+  condition: (comparison_operator) @_main
+  consequence: (block [(call) @handler (raise_statement (call) @handler)] .)
+  (#match? @_main "^__name__ *== *.__main__.$")) @route.script)

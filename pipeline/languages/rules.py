@@ -28,6 +28,8 @@ class Rules(NamedTuple):
     joined_strings: Words = _NONE
     groups: Words = _NONE
     bare_lists: Words = _NONE
+    tuples: Words = _NONE
+    prose: Words = _NONE
     bare_keys: Words = _NONE
     numbers: Words = _NONE
     ignored: Words = _NONE
@@ -39,9 +41,14 @@ class Rules(NamedTuple):
     attributes: Words = _NONE
     public: str = ""
     private: str = ""
+    constant: str = ""
 
     # Expressions
     paths: Words = _NONE
+    names: Words = _NONE
+    lambdas: Words = _NONE
+    own_fields: Words = _NONE
+    parent_constructs: bool = False
     arguments: Words = _NONE
     asides: Words = _NONE
     literals: Words = _NONE
@@ -60,6 +67,8 @@ class Rules(NamedTuple):
     common_methods: Words = _NONE
     constructors: Words = _NONE
     passthrough: Words = _NONE
+    headers: Words = _NONE
+    entry: str = ""
 
 
 def _rules(grammar: str, table: dict[str, Any]) -> Rules:

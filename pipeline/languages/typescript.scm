@@ -30,6 +30,7 @@
 (extends_type_clause type: (_) @base)
 (public_field_definition name: (_) @field type: (_)? @type value: (_)? @value)
 (interface_body (property_signature name: (_) @field type: (_) @type))
+(optional_parameter (accessibility_modifier) pattern: (identifier) @field type: (_) @type)
 (required_parameter (accessibility_modifier) pattern: (identifier) @field type: (_) @type)
 (required_parameter pattern: (_) @local type: (_)? @type)
 (optional_parameter pattern: (_) @local type: (_)? @type)

@@ -107,6 +107,10 @@ class Code:
         self.cues.add(listing_cue(folder))
         return self._by_folder.get(folder, [])
 
+    def line_of(self, path: str, symbol: str) -> int:
+        query = "SELECT line FROM symbols WHERE path = ? AND symbol = ?"
+        return int(self._ctx.db.rows(query, [path, symbol])[0][0])
+
     def text(self, path: str) -> str:
         """Return a manifest's text."""
         self.cues.add(content_cue(path))

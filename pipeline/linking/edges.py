@@ -23,7 +23,8 @@ def edges_of(resolver: Resolver, path: str) -> list[Edge]:
             resolved[container, kind, chain] = targets
         for target in targets:
             if target.form in ("file", "symbol") and (kind != "import" or target.path != path):
-                key, use = (symbol, target.path, target.name or None, kind), (not target.sure, line)
+                key = symbol, target.path, target.name or None, "call" if kind == "macro" else kind
+                use = not target.sure, line
                 found[key] = min(found.get(key, use), use)
     named = {to_path for _, to_path, name, kind in found if name and kind == "import"}
     return [(path, *key, *use) for key, use in found.items() if key[2] or key[1] not in named]
@@ -94,4 +95,20 @@ def _inherited(resolver: Resolver, path: str, container: str, steps: list[str]) 
     return [target] if target.form == "symbol" and target.kind != "namespace" else []
 
 
-_TARGETS = {"call": callees, "import": _imported, "inherit": _inherited}
+def _expanded(resolver: Resolver, path: str, container: str, steps: list[str]) -> list[Target]:
+    """Macros have names of their own, which `#[macro_use]` spreads through a crate unimported."""
+    target = resolver.follow(path, container, steps)
+    if target.kind == "macro":
+        return [target]
+    root = resolver.follow(path, "", ["crate"]).path
+    found = [
+        Target("symbol", d.path, d.symbol, d.kind)
+        for d in resolver.code.definitions(steps[-1])
+        if d.kind == "macro"
+        and d.path.endswith(".rs")
+        and resolver.follow(d.path, "", ["crate"]).path == root
+    ]
+    return found if len(found) == 1 and steps[0] in (steps[-1], "crate") else []
+
+
+_TARGETS = {"call": callees, "macro": _expanded, "import": _imported, "inherit": _inherited}

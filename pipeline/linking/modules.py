@@ -113,12 +113,17 @@ def _aliases(code: Code, path: str, module: str) -> Iterator[str]:
         config = code.first([extended, f"{extended}.json"])
 
 
+def go_module(code: Code, manifest: str) -> str:
+    named = _GO_MODULE.search(code.text(manifest))
+    return named[1] if named else ""
+
+
 def _go(code: Code, rules: Rules, path: str, module: str) -> Target | None:
     places = []
     for manifest in code.files_like("go.mod"):
-        named = _GO_MODULE.search(code.text(manifest))
-        if named and f"{module}/".startswith(f"{named[1]}/"):
-            places.append((len(named[1]), join(manifest, "..", module[len(named[1]) + 1 :])))
+        name = go_module(code, manifest)
+        if name and f"{module}/".startswith(f"{name}/"):
+            places.append((len(name), join(manifest, "..", module[len(name) + 1 :])))
     return Target("package", max(places)[1]) if places else None
 
 

@@ -109,9 +109,8 @@ class Resolver:
         found = self._defined(path, qualify(prefix, name), hidden=True)
         if not found and owner and owner.form in ("symbol", "space"):
             found = self.member(owner, name)
-        if found and found.form != "space" and found != OUTSIDE:
-            # Inside a class its name means the class, not the constructor of that name.
-            return owner if name == own and found.kind == "method" else found
+        if found and found.form not in ("space", "outside") and not _is_constructor(found):
+            return found
         return self._opened(path, prefix, name)
 
     def _in_file(self, path: str, name: str) -> Target | None:
@@ -139,7 +138,7 @@ class Resolver:
         """Look through wildcard imports. As in Python, the last one wins."""
         for source in self._ask(self._opens, path, prefix) or ():
             found = self.member(source, name)
-            if found and found.form != "space":
+            if found and found.form != "space" and not _is_constructor(found):
                 return found
         return None
 
@@ -255,3 +254,9 @@ def _outwards(container: str) -> Iterator[str]:
     while container:
         yield container
         container = container.rpartition(".")[0]
+
+
+def _is_constructor(target: Target) -> bool:
+    """A bare class name means the class, not its constructor of the same name."""
+    *owner, name = target.name.split(".")
+    return target.kind == "method" and owner[-1:] == [name]

@@ -40,7 +40,7 @@ def enclosing(code: Code, rules: Rules, path: str) -> list[str]:
     parts = package_of(code, path).split(".")
     if rules.outer_spaces:
         return [".".join(parts[:count]) for count in range(len(parts), -1, -1)]
-    return [".".join(parts)]
+    return [".".join(parts), ""]
 
 
 def in_spaces(
@@ -48,7 +48,11 @@ def in_spaces(
 ) -> Target | None:
     candidates = [d for d in code.definitions(name) if family_of(d.path) == rules.family]
     if rules.modules == "global":
-        candidates = [d for d in candidates if d.public or d.path == near]
+        candidates = [
+            d
+            for d in candidates
+            if d.public or d.path == near or d.path.rpartition(".")[2] in rules.headers
+        ]
     for space in spaces:
         full = qualify(space, name)
         found = [

@@ -18,6 +18,7 @@ from omni_memory.pipeline.parsing.facts import (
 from omni_memory.pipeline.parsing.grammar import Grammar, text_of
 from omni_memory.pipeline.parsing.outline import Outline, unify
 from omni_memory.pipeline.parsing.reading import Reading
+from omni_memory.pipeline.parsing.routes import Routes
 from omni_memory.pipeline.parsing.scopes import Binding, Scope
 from omni_memory.pipeline.parsing.symbols import read_symbols
 from omni_memory.pipeline.parsing.tokens import Tokens
@@ -34,7 +35,8 @@ def extract(grammar: Grammar, content: bytes, full: bool) -> Outline:
     marked = (node for scope in reading.defined for node in scope.nodes)
     tokens = Tokens(grammar, source, marked, [node for node, _ in docstrings])
     fingerprint = tokens.read(root)
-    symbols = tuple(read_symbols(reading.defined, tokens, source, rules))
+    exported = {text_of(match.node) for match, _ in reading.found["export"]}
+    symbols = tuple(read_symbols(reading.defined, exported, tokens, source, rules))
     if not full:
         return Outline(fingerprint, None, symbols)
     prose = tuple(read_comments(source, comments, docstrings, reading.defined))
@@ -45,6 +47,7 @@ def extract(grammar: Grammar, content: bytes, full: bool) -> Outline:
 def _facts(reading: Reading, chains: Chains) -> Facts:
     references: dict[tuple[str | None, str, str, Chain], int] = {}
     bases: dict[str, list[str]] = {}
+    defined = {scope.qualified for scope in reading.defined}
     opens: dict[str, list[str]] = {}
     for chain, scope, line in reading.imports:
         references.setdefault((None, scope.container, "import", chain), line)
@@ -54,21 +57,35 @@ def _facts(reading: Reading, chains: Chains) -> Facts:
         if scope.is_open and scope.parent:
             chain = chains.of_type(match.node, scope)[:-1] or NOTHING
             bases.setdefault(scope.qualified, []).append(LINK.join(chain))
-            key = scope.qualified, scope.parent.container, "inherit", chain
+            key = (
+                scope.qualified if scope.qualified in defined else None,
+                scope.parent.container,
+                "inherit",
+                chain,
+            )
             references.setdefault(key, match.node.start_point.row + 1)
     for match, scope in reading.found["call"]:
-        chain = chains.of(match.node, scope, match.get("receiver"))
+        if match.pattern.detail == "tokens":
+            chain = chains.of_tokens(match.node, scope)
+        else:
+            chain = chains.of(match.node, scope, match.get("receiver"))
         if chain[0] != BUILT_IN:
-            key = scope.symbol, scope.container, "call", chain
+            key = (
+                scope.symbol,
+                scope.container,
+                "macro" if match.pattern.detail == "macro" else "call",
+                chain,
+            )
             if key not in references:
                 references[key] = match.node.end_point.row + 1
+    imported = [chain[0][1:] for chain, _, _ in reading.imports]
     return {
         "package": reading.package,
         "names": _names(reading, chains),
         "bases": bases,
         "opens": opens,
         "references": [(*key[:3], LINK.join(key[3]), line) for key, line in references.items()],
-        "routes": [],
+        "routes": Routes(reading.found, reading.handlers, imported, chains).read(),
     }
 
 

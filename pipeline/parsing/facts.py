@@ -16,9 +16,28 @@ CALL, INSTANCE, BASES = "()", ":", "^"
 #: Joins a chain into one string.
 LINK = "|"
 
-FUNCTIONS = frozenset({"function", "method", "macro"})
+FUNCTIONS = frozenset({"function", "method", "macro", "handler"})
 TYPES = frozenset({"class", "interface", "struct", "enum", "trait", "type"})
 VALUES = frozenset({"constant", "variable"})
+
+
+class Route(TypedDict):
+    """A route, a command, or the mounting of one router in another."""
+
+    line: int
+    #: `http`, `command`, `script`, `mount`, or `router` for one that has a prefix.
+    kind: str
+    #: For a mount, `replace` if its path takes the place of the router's own prefix.
+    method: str | None
+    #: The router's own prefix, as far as this file shows it, and the path under that.
+    prefix: str
+    path: str
+    #: Chains, to be resolved in `container`. A mount's handler is the router that it mounts.
+    router: str
+    handler: str
+    container: str
+    #: Whether it is a route even if its handler is not found.
+    certain: bool
 
 
 class Facts(TypedDict):
@@ -32,8 +51,7 @@ class Facts(TypedDict):
     opens: dict[str, list[str]]
     #: The symbol that refers, the class or namespace it is in, the edge's kind, chain, line.
     references: list[tuple[str | None, str, str, str, int]]
-    #: Line, kind, method, name, the handler's chain, the router's chain, the enclosing namespace.
-    routes: list[tuple[int, str, str | None, str, str, str, str]]
+    routes: list[Route]
 
 
 NO_FACTS: Facts = {

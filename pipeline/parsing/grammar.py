@@ -15,7 +15,7 @@ Captures = dict[str, list[Node]]
 #: The capture that says what a pattern is for. Of two in one pattern, the earlier here counts.
 _ROLES = (
     *("route", "mount", "definition", "namespace", "extension", "scope", "package"),
-    *("import", "use", "field", "local", "base", "call", "comment", "docstring"),
+    *("import", "use", "field", "local", "base", "export", "call", "comment", "docstring"),
 )
 
 

@@ -24,9 +24,7 @@ class Import(NamedTuple):
 def read_import(match: Match) -> Iterator[Import]:
     """Read an `@import`: a module, given whole, and perhaps a member of it."""
     module = text_of(match.node).strip("\"'`<>")
-    module = match.pattern.settings.get("prefix", "") + (
-        redact(module) if ":" in module else module
-    )  # type: ignore[operator]
+    module = redact(module) if ":" in module else module  # a URL may hold a password
     chain: Chain = (MODULE + module,)
     member, alias = match.get("member"), match.get("alias")
     if name := text_of(member) if member else match.pattern.settings.get("member"):

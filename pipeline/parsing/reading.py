@@ -8,13 +8,14 @@ from omni_memory.pipeline.languages.rules import Rules
 from omni_memory.pipeline.parsing.facts import HERE, TYPES, VALUES, Chain
 from omni_memory.pipeline.parsing.grammar import Match, text_of
 from omni_memory.pipeline.parsing.imports import ALL, read_import, read_use
+from omni_memory.pipeline.parsing.routes import inline_handler
 from omni_memory.pipeline.parsing.scopes import Binding, Scope, clean_name
 from omni_memory.pipeline.parsing.symbols import extent
 
 _FILE_LEVEL = ("file", "module", "namespace")
 #: Parts of a pattern that bind no name: a default, a key, a type, a constructor.
 _NOT_BOUND = ("right", "key", "type")
-_MEMBERS = ("attribute", "subscript", "member_expression")
+_MEMBERS = ("attribute", "subscript", "member_expression", "scoped_identifier", "call")
 
 
 class Reading:
@@ -28,8 +29,12 @@ class Reading:
         self.opens: list[tuple[Chain, Scope]] = []
         self.imports: list[tuple[Chain, Scope, int]] = []
         self.found: dict[str, list[tuple[Match, Scope]]] = {
-            role: [] for role in ("call", "base", "comment", "docstring", "route", "mount")
+            role: []
+            for role in ("call", "base", "export", "comment", "docstring", "route", "mount")
         }
+        #: The symbols made for routes' anonymous handlers, by node id, and those yet to be met.
+        self.handlers: dict[int, str] = {}
+        self._handlers: dict[int, str] = {}
         self._last_defined = 0
         scope = self.scopes[0]
         for match in matches:
@@ -38,6 +43,8 @@ class Reading:
             role = match.pattern.role
             if role in self.found:
                 self.found[role].append((match, scope))
+                if role == "route" and (scope.symbol or not scope.parent):
+                    self._handlers.update(inline_handler(match, rules))
             else:
                 scope = getattr(self, f"_{role}")(match, scope) or scope
 
@@ -47,7 +54,10 @@ class Reading:
             return None  # an earlier pattern took it
         self._last_defined = name_node.id
         kind, name = match.pattern.detail, clean_name(text_of(name_node))
-        if kind in VALUES and (scope.kind not in _FILE_LEVEL or name == "_"):
+        if scope.match and scope.match.node == match.node and scope.parent:
+            scope = scope.parent  # one declaration of several names
+        holds = scope.is_open if kind == "constant" else scope.kind in _FILE_LEVEL
+        if kind in VALUES and (not holds or name == "_"):
             scope.bind(name, _binding(match, scope))
             return None
         if kind == "variable" and name.isupper():
@@ -60,9 +70,12 @@ class Reading:
             scope = self._enter(Scope("extension", match.node.end_byte, scope, prefix))
         if kind == "function" and (scope.kind in TYPES or scope.kind == "extension"):
             kind = "method"
+        return self._define(kind, name, match, scope)
+
+    def _define(self, kind: str, name: str, match: Match, scope: Scope) -> Scope:
         inner = self._enter(Scope(kind, match.node.end_byte, scope, name, match))
         inner.nodes = extent(match.node, self._rules)
-        scope.bind(name, Binding(scope, chain=(HERE + inner.qualified,)))
+        scope.bind(name, Binding(scope, 0, (HERE + inner.qualified,), None, match.get("value")))
         self.defined.append(inner)
         self._adopt(inner, match.node.start_byte)
         return inner
@@ -85,11 +98,18 @@ class Reading:
 
     def _namespace(self, match: Match, scope: Scope) -> Scope:
         name = clean_name(text_of(match.captures["name"][0]))
+        if "last" in match.pattern.settings:
+            name = name.rpartition(".")[2]
         return self._enter(Scope(match.pattern.role, match.node.end_byte, scope, name, match))
 
     _extension = _namespace
 
     def _scope(self, match: Match, scope: Scope) -> Scope | None:
+        if name := self._handlers.pop(match.node.id, None):
+            body = match.node.child_by_field_name("body") or match.node
+            inner = self._define("handler", name, match._replace(captures={"body": [body]}), scope)
+            self.handlers[match.node.id] = inner.qualified
+            return inner
         if scope.match and scope.is_open and match.node == scope.match.get("body"):
             return None
         return Scope(match.pattern.detail or "block", match.node.end_byte, scope)
@@ -123,13 +143,16 @@ class Reading:
 
     def _local(self, match: Match, scope: Scope) -> None:
         node = match.node
+        if match.pattern.detail == "parameter" and scope.is_open:
+            return  # of a prototype or a function type
         if name := match.pattern.settings.get("name"):
             scope.bind(name, _binding(match, scope))
-        elif not node.named_child_count or node.type == "variable_name":
-            scope.bind(text_of(node), _binding(match, scope))
+        elif not node.named_child_count or node.type in self._rules.names:
+            if scope.name != text_of(node) or scope.kind not in VALUES:
+                scope.bind(text_of(node), _binding(match, scope))
         else:
             for name in _bound_names(node):
-                scope.bind(name, Binding(scope, node.end_byte))
+                scope.bind(name, Binding(scope, (match.get("value") or node).end_byte))
 
     def _field(self, match: Match, scope: Scope) -> None:
         if scope.owner:

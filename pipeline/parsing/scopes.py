@@ -49,7 +49,7 @@ class Scope:
         self.container: str = self.qualified if self.is_open or not parent else parent.container
         #: The scope that `self` or `this` stands for.
         self.owner: Scope | None = parent.owner if parent and kind != "detached" else None
-        if kind in TYPES or kind == "extension":
+        if kind in TYPES or kind in ("extension", "module"):
             self.owner = self
         #: Whether it can be named from outside the file.
         self.reachable: bool = not parent or (parent.reachable and parent.is_open)

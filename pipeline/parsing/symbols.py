@@ -1,7 +1,7 @@
 """Definitions as symbols: their extent, signature, visibility and fingerprints."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from tree_sitter import Node
 
@@ -32,7 +32,7 @@ def extent(node: Node, rules: Rules) -> list[Node]:
 
 
 def read_symbols(
-    defined: Iterable[Scope], tokens: Tokens, source: bytes, rules: Rules
+    defined: Iterable[Scope], exported: Container[str], tokens: Tokens, source: bytes, rules: Rules
 ) -> list[Symbol]:
     by_name: dict[str, list[Scope]] = {}
     for scope in defined:
@@ -42,15 +42,17 @@ def read_symbols(
         first, nodes = scopes[0], [node for scope in scopes for node in scope.nodes]
         signature = _signature(first, source)
         outer = symbols.get(name.rpartition(".")[0])
+        fixed = first.kind == "variable" and rules.constant and re.search(rules.constant, signature)
         row, column = nodes[-1].end_point
         symbols[name] = Symbol(
             name,
-            first.kind,
+            "constant" if fixed else first.kind,
             nodes[0].start_point.row + 1,
             row + bool(column),
             *tokens.fingerprints(nodes, name.rpartition(".")[2]),
             signature,
-            (not outer or outer.public) and _is_public(first, signature, rules),
+            (not outer or outer.public)
+            and (name in exported or _is_public(first, signature, rules)),
         )
     return list(symbols.values())
 

@@ -105,12 +105,19 @@ class Tokens:
                 self._visit(child)
 
     def _bare_list(self, node: Node) -> None:
-        """A list whose parentheses are optional. One of a single item may still be a tuple."""
-        before = len(self._out)
+        """A list whose parentheses are optional, so that a list of one item is just that item."""
+        items = 0
         for child in node.children:
-            if child.type not in ("(", ")") and child.text != b"()":
+            if child.type not in ("(", ")") and (child.child_count != 2 or child.text != b"()"):
                 self._visit(child)
-        if node.named_child_count != 1 or node.type == "tuple" or len(self._out) - before > 1:
+                items += child.is_named and not child.is_extra
+        if items > 1:
+            self._out.append(_END)
+
+    def _tuple(self, node: Node) -> None:
+        """As a bare list, but a comma makes a tuple of a single item."""
+        self._group(node)
+        if node.named_child_count != 1 or any(child.type == "," for child in node.children):
             self._out.append(_END)
 
     def _bare_key(self, node: Node) -> None:
@@ -188,7 +195,8 @@ def _handlers(grammar: Grammar) -> dict[int, Callable[[Tokens, Node], None]]:
             (rules.bare_lists, Tokens._bare_list),
             (rules.bare_keys, Tokens._bare_key),
             (rules.numbers, Tokens._number),
-            (("jsx_text",), Tokens._prose),
+            (rules.tuples, Tokens._tuple),
+            (rules.prose, Tokens._prose),
         )
         for node_type in node_types
     }

@@ -7,10 +7,17 @@ from omni_memory.pipeline.linking.changes import cues_of_change
 from omni_memory.pipeline.linking.code import READ, Code, keys
 from omni_memory.pipeline.linking.edges import Edge, edges_of
 from omni_memory.pipeline.linking.resolver import Resolver
+from omni_memory.pipeline.linking.routes import (
+    MANIFESTS,
+    Declared,
+    declared_in,
+    mounted,
+    scripts_in,
+)
 from omni_memory.pipeline.parsing.facts import LINK
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
 from omni_memory.pipeline.stages import parse
-from omni_memory.schemas.tables.code import EDGES, LINKED, PARSED, ROUTES
+from omni_memory.schemas.tables.code import DECLARED_ROUTES, EDGES, LINKED, PARSED, ROUTES
 
 _CHANGED = """
 SELECT coalesce(p.path, l.path), l.outline
@@ -30,18 +37,32 @@ def link(ctx: Context) -> Outputs:
     _preload(ctx, code, paths)
     resolvers = {name: Resolver(code, rules) for name, rules in grammars().items()}
     edges: list[Edge] = []
+    declared: list[Declared] = []
     linked = []
     for done, path in enumerate(paths):
         code.cues = set()
         if rules := rules_for(path):
             edges += edges_of(resolvers[rules.grammar], path)
+            declared += declared_in(resolvers[rules.grammar], path)
+        if path.rpartition("/")[2] in MANIFESTS:
+            declared += scripts_in(code, resolvers["python"], path)
         linked.append((path, code.outlines[path], sorted(code.cues)))
         ctx.progress(done, len(paths))
     drop = {*before, *paths}
     return {
         EDGES: Delta(EDGES.of_tuples(edges), drop),
         LINKED: Delta(LINKED.of_tuples(linked), drop),
+        **_routes(ctx, declared, drop),
     }
+
+
+def _routes(ctx: Context, declared: list[Declared], replaced: set[str]) -> Outputs:
+    """A mount in one file moves the routes of another, so any change lays them all out again."""
+    earlier = list(map(Declared._make, ctx.db.rows("FROM declared_routes")))
+    now = [row for row in earlier if row.path not in replaced] + declared
+    if set(now) == set(earlier):
+        return {}
+    return {DECLARED_ROUTES: DECLARED_ROUTES.of_tuples(now), ROUTES: ROUTES.of_tuples(mounted(now))}
 
 
 def _affected(ctx: Context, code: Code, before: dict[str, str | None]) -> set[str]:
@@ -75,5 +96,5 @@ STAGE = Stage(
     f"1:{parse.STAGE.version}",
     link,
     inputs=(PARSED,),
-    outputs=(EDGES, ROUTES, LINKED),
+    outputs=(EDGES, ROUTES, DECLARED_ROUTES, LINKED),
 )

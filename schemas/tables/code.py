@@ -65,6 +65,23 @@ LINKED = Table(
     "Each file as it was last linked, with the names and paths on which its edges depend.",
     columns(path=TEXT, outline=TEXT, cues=pa.list_(TEXT)),
 )
+DECLARED_ROUTES = Table(
+    "declared_routes",
+    "worktree",
+    "path",
+    "Routes as their files declare them, and the mounts that put one router under another.",
+    columns(
+        path=TEXT,
+        line=INT,
+        kind=TEXT,
+        method=TEXT,
+        prefix=TEXT,
+        name=TEXT,
+        to_path=TEXT,
+        to_symbol=TEXT,
+        router=TEXT,
+    ),
+)
 ROUTES = Table(
     "routes",
     "worktree",
