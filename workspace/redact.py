@@ -82,6 +82,11 @@ _RULES: list[tuple[tuple[str, ...], str, Callable[[str], bool]]] = [
         r"\bprofile\s{1,9}set\s{1,9}(?=[^\n]{0,20000}?--private)(?P<secret>[^\n]{1,20000})",
         _always,
     ),
+    (  # a password with both @ and /, where the next rule would take a part for the host
+        ("://",),
+        r"://[^\s/:@]{0,200}:(?P<secret>[^\s/@]{1,99}@[^\s/@.:]{0,99}/[^\s@]{0,99}[^\s@/])@\w",
+        _looks_random,
+    ),
     (("://",), r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,300})@", _is_literal),
     (("://",), r"://[^\s/:@]{0,200}:(?!\d+/)(?P<secret>[^\s@]{1,300})@[\w.-]", _looks_random),
     (("://",), r"://(?P<secret>\w{24,200})@", _looks_random),
