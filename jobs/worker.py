@@ -50,7 +50,7 @@ def _build(checkout: Checkout) -> None:
     from omni_memory.jobs.backups import back_up_if_due
     from omni_memory.jobs.run import run_job
 
-    _sweep(checkout.in_store("chats"))
+    _sweep(checkout.in_store("seen"))
     report = run_job(checkout, "build", options={"download": False, "llm": None})
     if ran := [stage.name for stage in report.stages if stage.status == "ran"]:
         back_up_if_due(checkout)

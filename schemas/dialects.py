@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 #: With this variable set, as by `doctor`, a hook answers and writes nothing.
 PROBE = "OMNI_MEMORY_PROBE"
+#: Set for whatever the Claude Code plugin runs.
+PLUGIN = "OMNI_MEMORY_PLUGIN"
 
 
 class Dialect:

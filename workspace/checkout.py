@@ -27,6 +27,13 @@ class Checkout:
         #: A name for this worktree that survives moving the repository; empty for the main one.
         self.worktree = "" if common == "." else os.path.basename(self.git_dir)
 
+    def main_root(self) -> str | None:
+        """Return the main worktree's folder; a bare repository has none."""
+        if not self.worktree:
+            return self.root
+        folder, name = os.path.split(self.common_dir)
+        return folder if name == ".git" else None
+
     def in_store(self, *parts: str) -> str:
         return os.path.join(self.store_dir, *parts)
 

@@ -7,7 +7,7 @@ from omni_memory.clients import catalog, changes, githooks, plans, program
 from omni_memory.clients.catalog import Client
 from omni_memory.clients.changes import Outcome
 from omni_memory.clients.parts import Part
-from omni_memory.workspace import bindings, settings
+from omni_memory.workspace import bindings, git, settings
 from omni_memory.workspace.checkout import Checkout
 
 
@@ -19,6 +19,9 @@ def bind(checkout: Checkout, names: Sequence[str], dry_run: bool, download: bool
         parts += _own_parts(checkout, client) + plans.rules_parts(checkout, client)
         parts += plans.ignore_parts(checkout, client)
     changes.apply(checkout, outcome, add=parts)
+    for client in chosen:
+        if main := hooks_home(checkout, client):
+            changes.apply(main, outcome, add=plans.hook_parts(main, client), start=checkout.root)
     githooks.install(checkout, outcome)
     if not dry_run:
         bindings.save(checkout, bindings.bound(checkout) + outcome.clients)
@@ -46,6 +49,14 @@ def unbind(checkout: Checkout, names: Sequence[str], dry_run: bool) -> Outcome:
         parts += _own_parts(checkout, client) + plans.every_rules_part(checkout, client)
         parts += [] if client.name in elsewhere else plans.ignore_parts(checkout, client)
     changes.apply(checkout, outcome, remove=parts)
+    for client in chosen:
+        main = hooks_home(checkout, client)
+        if (
+            main
+            and client.name not in elsewhere
+            and not git.text(main.root, "ls-files", client.hooks["file"])
+        ):
+            changes.apply(main, outcome, remove=plans.hook_parts(main, client), start=checkout.root)
     if not staying and not elsewhere and not bindings.is_scheduled(checkout):
         githooks.remove(checkout, outcome)
     if not dry_run and bindings.bound(checkout):
@@ -63,6 +74,12 @@ def bound(checkout: Checkout) -> list[Client]:
     ]
 
 
+def hooks_home(checkout: Checkout, client: Client) -> Checkout | None:
+    """Return the main worktree if the client reads its hooks there, and this is another."""
+    root = checkout.worktree and client.hooks.get("from_main_worktree") and checkout.main_root()
+    return Checkout(root) if root else None
+
+
 def unreadable(checkout: Checkout, client: Client) -> list[str]:
     """Name the files that we could edit but that the client will refuse."""
     paths = {part.path for part in _own_parts(checkout, client)} if client.strict_json else ()
@@ -71,7 +88,7 @@ def unreadable(checkout: Checkout, client: Client) -> list[str]:
         try:
             json.loads(changes.read(path).removeprefix(changes.BOM) or "{}")
         except ValueError:
-            name = changes.shown(checkout, path)
+            name = changes.shown(checkout.root, path)
             notes.append(
                 f"{client.title} ignores {name} while it is not strict JSON (no comments)."
             )

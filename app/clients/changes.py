@@ -43,8 +43,12 @@ def apply(
     *,
     add: Sequence[Part] = (),
     remove: Sequence[Part] = (),
+    start: str | None = None,
 ) -> None:
-    """Change each file once. A file that cannot be read is reported, and the others go ahead."""
+    """Change each file once. A file that cannot be read is reported, and the others go ahead.
+
+    Paths are reported from `start`, by default the checkout's root.
+    """
     ledger_path = checkout.in_store("found-empty.json")
     ledger = read_state(ledger_path)
     before, folders = dict(ledger), set(ledger.get(_FOLDERS, ()))
@@ -59,10 +63,10 @@ def apply(
                 _remove_folders_above(path, {*folders, os.path.expanduser("~")})
         except (ValueError, OSError) as error:
             why = describe(error) if isinstance(error, OSError) else str(error)
-            outcome.faults.append(f"{shown(checkout, path)} was left alone: {why}")
+            outcome.faults.append(f"{shown(start or checkout.root, path)} was left alone: {why}")
             continue
         if adding or action != "unchanged":
-            outcome.changes.append(Change(shown(checkout, path), action))
+            outcome.changes.append(Change(shown(start or checkout.root, path), action))
         if empty and adding:
             ledger[path] = sorted(empty)
         elif action != "unchanged":
@@ -99,9 +103,9 @@ def inside(folder: str, path: str) -> bool:
     return path.startswith(os.path.join(folder, ""))
 
 
-def shown(checkout: Checkout, path: str) -> str:
-    if inside(checkout.root, path):
-        path = os.path.relpath(path, checkout.root).replace(os.sep, "/")
+def shown(root: str, path: str) -> str:
+    if inside(root, path):
+        path = os.path.relpath(path, root).replace(os.sep, "/")
     return os.fsencode(path).decode(errors="replace")
 
 

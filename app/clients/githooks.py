@@ -70,7 +70,7 @@ def command(checkout: Checkout) -> str:
 
 
 def _install_one(checkout: Checkout, place: _Place, path: str, outcome: Outcome) -> None:
-    content, name = read_bytes(path) or b"", changes.shown(checkout, path)
+    content, name = read_bytes(path) or b"", changes.shown(checkout.root, path)
     is_shell = _SHELL.match(content) or not (content.startswith(b"#!") or b"\0" in content)
     if os.path.exists(path) and not place.husky and not os.access(path, os.X_OK):
         outcome.notes.append(f"{name} is switched off (not executable), and was left so.")

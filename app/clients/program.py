@@ -10,7 +10,7 @@ NAME = "omni-memory"
 
 
 def absolute() -> str:
-    """Return this installation's command. It is a path of one machine: keep it out of shared files."""
+    """Return this installation's command: a path of one machine, and so not for shared files."""
     folders = (
         os.path.dirname(sys.executable),
         sysconfig.get_path("scripts"),

@@ -14,7 +14,7 @@ from omni_memory.clients.catalog import Client
 from omni_memory.clients.changes import Outcome
 from omni_memory.clients.checks import Check
 from omni_memory.clients.parts import Part
-from omni_memory.schemas.dialects import DIALECTS, PROBE
+from omni_memory.schemas.dialects import DIALECTS, PLUGIN, PROBE
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.text import plural, shorten
 
@@ -25,7 +25,7 @@ _FIRED = ("start", "prompt", "tool")
 
 def hooks(checkout: Checkout) -> Iterable[Check]:
     clients = bind.bound(checkout)
-    if not clients and "OMNI_MEMORY_PLUGIN" not in os.environ:
+    if not clients and PLUGIN not in os.environ:
         yield Check("hooks", "warning", "no client is bound (the plugin needs none)", BIND)
     if clients and (fault := program.path_fault()):
         yield Check("PATH", "fault", *fault)
@@ -35,6 +35,10 @@ def hooks(checkout: Checkout) -> Iterable[Check]:
             yield Check(name, "fault", refused[0], f"remove the comments, then: {again}")
         elif wrong := _out_of_date(checkout, plans.hook_parts(checkout, client)):
             yield Check(name, "fault", wrong, again)
+        elif (main := bind.hooks_home(checkout, client)) and (
+            wrong := _out_of_date(main, plans.hook_parts(main, client))
+        ):
+            yield Check(name, "fault", f"in the main worktree, {wrong}", again)
         elif client.hooks:
             yield _fire(checkout, client, name)
 

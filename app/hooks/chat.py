@@ -20,7 +20,7 @@ class Chat:
     """Until it is opened, a chat has seen nothing and is not saved."""
 
     def __init__(self, checkout: Checkout, name: str) -> None:
-        self._path = checkout.in_store("chats", file_name(name))
+        self._path = checkout.in_store("seen", file_name(name))
         self._lock = Lock(self._path + ".lock")
         #: Ids of the memories in the chat's context, and marks for what else happens only once.
         self.seen: set[str] = set()

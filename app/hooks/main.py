@@ -9,10 +9,11 @@ import sys
 import time
 
 from omni_memory.hooks.event import Event
-from omni_memory.schemas.dialects import DIALECTS, PROBE
+from omni_memory.schemas.dialects import DIALECTS, PLUGIN, PROBE
 from omni_memory.workspace import bindings
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import NotARepository, OmniError, UsageError
+from omni_memory.workspace.files import read_bytes
 
 DEADLINE = 2.0
 MAX_PAYLOAD = 64_000_000
@@ -84,8 +85,12 @@ def _checkout(path: str, event: Event) -> Checkout | None:
 
 def _is_second_call(checkout: Checkout, called_as: str, event: Event) -> bool:
     """Whether the hook that `bind` wrote for this client gets the event too."""
-    borrowed = called_as != event.client or "OMNI_MEMORY_PLUGIN" in os.environ
-    return borrowed and event.client in bindings.bound(checkout)
+    if called_as != event.client and event.client in bindings.bound(checkout):
+        return True
+    # In a linked worktree, Claude Code also runs the main one's hooks.
+    roots = filter(None, {checkout.root, checkout.main_root()})
+    files = (read_bytes(os.path.join(root, ".claude", "settings.local.json")) for root in roots)
+    return PLUGIN in os.environ and any(b" hook claude-code" in (file or b"") for file in files)
 
 
 def _queue_build(path: str) -> None:

@@ -128,7 +128,7 @@ class Response:
             self._add(recall.after_tool(self._reader, event, self.paths, seen))
 
     def _owes_briefing(self) -> bool:
-        """A client with no event for a start or a compaction's end is briefed when it next hears."""
+        """A client with no event for a start or after a compaction is briefed when it can be."""
         event, seen = self.event, self.chat.seen
         if event.kind in ("start", "subagent") or _COMPACTED in seen:
             return True

@@ -1,4 +1,4 @@
-// Written by omni-memory: `omni-memory bind opencode` replaces this file, and `unbind` removes it.
+// @generated. Written by omni-memory: `bind opencode` replaces this file, and `unbind` removes it.
 // OpenCode has no command hooks, so this passes its events to `omni-memory hook opencode`.
 import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
