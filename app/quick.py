@@ -1,6 +1,55 @@
 """`query` without click, which alone would take up its time."""
 
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from omni_memory.query.reader import FAR_BEHIND, Reader
+from omni_memory.query.slices import relevant
+from omni_memory.schemas.memory import MAX_TEXT
+from omni_memory.workspace.checkout import Checkout
+from omni_memory.workspace.errors import OmniError
+from omni_memory.workspace.usage import log_shown
+
 
 def run_query(path: str, args: list[str]) -> bool:
-    """Answer a plain call. Returns False for anything else, which click then takes."""
-    return False
+    """Answer a plain call. Returns False for anything else, errors too, which click then takes."""
+    if (parsed := _parse(args)) is None:
+        return False
+    query, files, as_json = parsed
+    try:
+        reader = Reader(checkout := Checkout(path))
+        if not reader.published or reader.behind >= FAR_BEHIND:
+            return False
+        from omni_memory.query.nearness import in_hand
+
+        found = relevant(reader, query, in_hand(checkout, files))
+    except (OmniError, OSError):
+        return False
+    log_shown(checkout, (memory.id for memory in found.memories), len(found.text), via="query")
+    text = json.dumps(found.to_dict(), ensure_ascii=False) if as_json else found.text
+    try:
+        print(text, end="\n" if text else "", flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flushes again
+    return True
+
+
+def _parse(args: list[str]) -> tuple[str, list[str], bool] | None:
+    words, files, as_json = [], [], False
+    rest = iter(args)
+    for arg in rest:
+        if arg == "--":
+            words += rest
+        elif arg == "--json":
+            as_json = True
+        elif arg == "--file" and (file := next(rest, None)):
+            files.append(file)
+        elif arg.startswith("-"):
+            return None
+        else:
+            words.append(arg)
+    query = " ".join(words)
+    return (query, files, as_json) if len(query) <= MAX_TEXT and query != "-" else None

@@ -2,13 +2,10 @@
 
 import os
 
-from omni_memory.query.reader import Reader
+from omni_memory.query.reader import FAR_BEHIND, Reader
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.files import remove
 from omni_memory.workspace.locks import Busy
-
-#: Journal entries past which it is quicker to publish once than to catch up on every read.
-FAR_BEHIND = 300
 
 
 def open_reader(checkout: Checkout | None) -> Reader:

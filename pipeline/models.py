@@ -13,9 +13,16 @@ TOKENIZER = "tokenizer.json"
 
 def available(settings: Mapping[str, Any]) -> str:
     """Return text that stands for the embedding model, or nothing if it is not on this machine."""
-    name = settings["embedding_model"]
+    return identity(settings["embedding_model"])
+
+
+def identity(name: str) -> str:
     found = locate(name)
-    return f"{name}@{signature(os.path.realpath(found[0])).rpartition(':')[0]}" if found else ""
+    if found is None:
+        return ""
+    weights = os.path.realpath(found[0])  # in the cache, a link to a file named by its hash
+    size, changed, _ = signature(weights).split(":")
+    return f"{name}@{size}:{changed if is_folder(name) else os.path.basename(weights)[:16]}"
 
 
 def locate(name: str) -> tuple[str, str] | None:

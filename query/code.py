@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from omni_memory.schemas.index import key, place
+from omni_memory.schemas.index import key, last_name, place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +47,3 @@ class CodeGraph:
     def _code(self, wanted: str) -> list[Row]:
         part = self.publication.part("code")
         return part.records([wanted]) if part else []
-
-
-def last_name(symbol: str) -> str:
-    return symbol.rpartition(".")[2]

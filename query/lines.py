@@ -39,6 +39,8 @@ def marks(memory: Memory) -> list[str]:
         found.append("⚠ unverified (its file changed)")
     if memory.conflicts:
         found.append(f"⚠CONFLICT with {_name(', '.join(memory.conflicts[:3]))}")
+    if later := [link["id"] for link in memory.links if link["relation"] == "amended_by"]:
+        found.append(f"amended by {_name(later[-1])}")
     if memory.external:
         found.append(f"↗external ({_name(memory.author or 'unknown')})")
     return found
@@ -50,9 +52,7 @@ def inert(text: str) -> str:
     if "<" in text and "omni" in text.lower():
         text = re.sub(r"(?i)<(?=[\s/!-]*omni)", "‹", text)
     if "[" in text:
-        text = re.sub(
-            _ID_LIKE, r"(\1)", text
-        )
+        text = re.sub(_ID_LIKE, r"(\1)", text)
     return text
 
 

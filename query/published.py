@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from omni_memory.workspace.checkout import Checkout
 
 MANIFEST = "manifest.json"
+_RARE = 200
 
 
 class Part:
@@ -42,6 +43,20 @@ class Part:
 
     def record(self, address: DocAddress) -> Any:
         return json.loads(self.searcher.doc(address)["record"][0])
+
+    def entry(self, address: DocAddress) -> tuple[Any, str]:
+        """Return a document's record and its terms."""
+        document = self.searcher.doc(address)
+        return json.loads(document["record"][0]), document["terms"][0]
+
+    def frequency(self, term: str) -> int:
+        """Count the documents that have a term."""
+        held = self.searcher.doc_freq("terms", term)
+        # That figure includes replaced documents until a merge, which only a rare term feels.
+        return self.count(self.term(term)) if 0 < held < _RARE else held
+
+    def term(self, term: str, weight: float = 1.0) -> Query:
+        return Query.boost_query(Query.term_query(self.schema, "terms", term, "freq"), weight)
 
     def records(self, keys: Iterable[str], limit: int | None = None) -> list[Any]:
         """Return the records that have any of the keys."""
@@ -65,9 +80,16 @@ class Publication:
             self._parts[name] = part
         return self._parts[name]
 
-    def sound(self, name: str) -> bool:
-        """Whether a part can be read, found out without opening it if nothing has touched it."""
-        return self._altered(name) == [] or self.part(name) is not None
+    def whole(self) -> bool:
+        """Whether every part can be read. The code is opened only if something has touched it."""
+        if self.part("memories") is None or (self.folder("vectors") and not self.vectors()):
+            return False
+        return self._altered("code") == [] or self.part("code") is not None
+
+    def vectors(self) -> dict[str, Any] | None:
+        """Return the `model`, `count` and `dimensions` of the vectors, if they are as written."""
+        listing: dict[str, Any] | None = self.manifest.get("parts", {}).get("vectors")
+        return listing if self._altered("vectors") == [] else None
 
     def folder(self, name: str) -> str | None:
         listing = self.manifest.get("parts", {}).get(name)

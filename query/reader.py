@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from functools import cached_property
 
-from tantivy import Occur, Query
-
 from omni_memory.query.code import CodeGraph
 from omni_memory.query.published import Publication
 from omni_memory.query.scope import Scope
-from omni_memory.query.where import Where, any_key
+from omni_memory.query.where import Where, all_of, any_key, status_query, worth
 from omni_memory.schemas import entries
 from omni_memory.schemas.index import expiry, key, memory_keys, moment, place
 from omni_memory.schemas.memory import STATUSES, Memory
@@ -22,9 +20,15 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
     from typing import Any
 
+    from tantivy import Query
+
     from omni_memory.workspace.checkout import Checkout
 
 ACTIVE = Where()
+#: Journal entries past which it is quicker to publish once than to catch up on every read.
+FAR_BEHIND = 300
+#: Up to this many marked memories are read to see whether their conflicts still stand.
+_CONFLICTS_READ = 500
 
 
 class Reader(CodeGraph):
@@ -35,7 +39,7 @@ class Reader(CodeGraph):
         self.settings = settings.load(checkout)
         self.publication = Publication(checkout)
         self.index = self.publication.part("memories")
-        self.published = self.index is not None and self.publication.sound("code")
+        self.published = self.publication.whole()
         #: The commit that was checked out when the index was published.
         self.head: str | None = self.publication.manifest.get("head") if self.index else None
         self.now = moment(clock.stamp())
@@ -46,12 +50,12 @@ class Reader(CodeGraph):
     @property
     def semantic(self) -> bool:
         """Whether the index has vectors from the model that the settings name."""
-        model = self.publication.manifest.get("model")
-        return bool(self.index and model and model == self.settings["embedding_model"])
+        vectors = self.publication.vectors()
+        return bool(self.index and vectors and vectors["name"] == self.settings["embedding_model"])
 
     @cached_property
-    def scope(self) -> Scope | None:
-        return Scope(self.checkout, self.settings) if self.checkout else None
+    def scope(self) -> Scope:
+        return Scope(self.checkout, self.settings)
 
     @cached_property
     def recent(self) -> dict[str, Memory | None]:
@@ -62,7 +66,7 @@ class Reader(CodeGraph):
             if id_ not in changed and entry["op"] != "put":
                 changed[id_] = self._indexed(id_)
             changed[id_] = entries.apply(entry, changed.get(id_))
-        return {id_: memory and self._aged(memory) for id_, memory in changed.items()}
+        return changed
 
     @cached_property
     def unchecked(self) -> set[str]:
@@ -71,23 +75,28 @@ class Reader(CodeGraph):
         return {entry["id"] for entry in pinning}
 
     def get(self, memory_id: str) -> Memory | None:
-        """Return one memory, whatever its status or branch."""
-        if memory_id in self.recent:
-            return self.recent[memory_id]
-        memory = self._indexed(memory_id)
-        return memory and self._aged(memory)
+        """Return one memory as it stands here, whatever its status or branch."""
+        memory = self.stored(memory_id)
+        return memory and self._seen(memory, ACTIVE)
+
+    def stored(self, memory_id: str) -> Memory | None:
+        """Return one memory as it is kept, which neither the clock nor the branch affects."""
+        return self.recent[memory_id] if memory_id in self.recent else self._indexed(memory_id)
 
     def find(
-        self, where: Where = ACTIVE, limit: int | None = None, offset: int = 0
+        self, where: Where = ACTIVE, limit: int | None = None, offset: int = 0, stored: bool = False
     ) -> list[Memory]:
-        """Return memories, newest first."""
-        return self._newest(where, None, limit, offset)
+        """Return memories, newest first; with `stored`, as they are kept."""
+        if where.conflicted and self._count(where) <= _CONFLICTS_READ:
+            standing = [memory for memory in self._newest(where) if memory.conflicts]
+            return standing[offset:][:limit]
+        return self._newest(where, None, limit, offset, stored)
 
     def keyed(
         self, field: str, values: Collection[str], where: Where = ACTIVE, limit: int | None = None
     ) -> list[Memory]:
         """Return the memories that have any of the values in a field of `memory_keys`."""
-        return self._newest(where, {key(field, v) for v in values}, limit, 0) if values else []
+        return self._newest(where, {key(field, v) for v in values}, limit) if values else []
 
     def anchored(
         self, path: str, symbol: str | None = None, limit: int | None = None
@@ -98,9 +107,8 @@ class Reader(CodeGraph):
         return self.keyed("place", [path], limit=limit)
 
     def count(self, where: Where = ACTIVE) -> int:
-        return len(self.unindexed(where)) + (
-            self.index.count(self.narrowed(where)) if self.index else 0
-        )
+        marked = self._count(where)
+        return len(self.find(where)) if where.conflicted and marked <= _CONFLICTS_READ else marked
 
     def counts(self, field: str, where: Where = ACTIVE) -> dict[str, int]:
         """Count memories by a field of `memory_keys`, such as `kind` or `tag`; most first."""
@@ -109,7 +117,7 @@ class Reader(CodeGraph):
         found = Counter(k for k in recent if k.startswith(prefix))
         if self.index and field == "status":
             for status in STATUSES:
-                only = Where(statuses=[status]).query(self.index.schema, self.now)
+                only = status_query(self.index.schema, status, self.now, self._hidden(where))
                 found[prefix + status] += self.index.count(self.narrowed(where, only))
         elif self.index:
             held = self.index.searcher.terms_with_prefix("keys", prefix, self.narrowed(where))
@@ -121,53 +129,83 @@ class Reader(CodeGraph):
         self, text: str, limit: int = 10, where: Where = ACTIVE, prefix: bool = False
     ) -> list[Memory]:
         """Rank by words alone. With `prefix`, the last word may be unfinished."""
-        from omni_memory.query.words import search
+        from omni_memory.query.ranking import search
 
         return search(self, text, limit, where, prefix)
 
     def serves(self, memory: Memory, where: Where = ACTIVE) -> bool:
-        in_scope = where.any_branch or self.scope is None or self.scope.serves(memory)
-        return in_scope and where.matches(memory)
+        return (where.any_branch or self.scope.serves(memory)) and where.matches(memory)
 
     def unindexed(self, where: Where) -> list[Memory]:
-        return [memory for memory in self.recent.values() if memory and self.serves(memory, where)]
+        """Return those that match among the memories that the journals have changed."""
+        seen = (self._seen(memory, where) for memory in self.recent.values() if memory)
+        return [memory for memory in seen if self.serves(memory, where)]
 
-    def narrowed(self, where: Where, query: Query | None = None) -> Query:
-        """Keep a query to the indexed memories that are served and that no entry has changed."""
+    def narrowed(self, where: Where, *queries: Query) -> Query:
+        """Keep queries to the indexed memories that are served and that no entry has changed."""
         assert self.index
-        schema = self.index.schema
-        hidden = () if where.any_branch or self.scope is None else self.scope.hidden
+        schema, hidden = self.index.schema, self._hidden(where)
         out = [key("id", id_) for id_ in self.recent] + [key("branch_id", id_) for id_ in hidden]
-        parts = [(Occur.Must, Query.const_score_query(where.query(schema, self.now), 0))]
-        parts += [(Occur.Must, query)] if query is not None else []
-        parts += [(Occur.MustNot, any_key(schema, out))] if out else []
-        return Query.boolean_query(parts)
+        wanted = worth(0, where.query(schema, self.now, hidden))
+        return all_of([*queries, wanted], but=[any_key(schema, out)] if out else [])
 
-    def memory(self, record: Mapping[str, Any]) -> Memory:
-        return self._aged(Memory.from_dict(record))
+    def memory(self, record: Mapping[str, Any], where: Where) -> Memory:
+        """Turn a record of the index into the memory as it stands."""
+        return self._seen(Memory.from_dict(record), where)
+
+    def _count(self, where: Where) -> int:
+        indexed = self.index.count(self.narrowed(where)) if self.index else 0
+        return indexed + len(self.unindexed(where))
 
     def _newest(
-        self, where: Where, keys: set[str] | None, limit: int | None, offset: int
+        self,
+        where: Where,
+        keys: set[str] | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        stored: bool = False,
     ) -> list[Memory]:
         end = None if limit is None else offset + limit
         recent = [m for m in self.unindexed(where) if keys is None or keys & memory_keys(m)]
-        rows: list[Any] = [(moment(memory.created_at), memory) for memory in reversed(recent)]
+        rows: list[Any] = [(moment(memory.created_at), memory.id) for memory in reversed(recent)]
         if index := self.index:
-            query = self.narrowed(where, any_key(index.schema, keys) if keys else None)
+            query = self.narrowed(where, *([any_key(index.schema, keys)] if keys else []))
             rows += index.hits(query, end, order_by_field="created")
         page = sorted(rows, key=lambda row: -row[0])[offset:end]
-        found = [(-when, self._load(held)) for when, held in page]
-        return [memory for _, memory in sorted(found, key=lambda row: (row[0], row[1].id))]
+        found = sorted(((-when, self._load(at)) for when, at in page), key=_by_time_and_id)
+        return [memory if stored else self._seen(memory, where) for _, memory in found]
 
     def _load(self, held: Any) -> Memory:
-        if isinstance(held, Memory):
-            return held
+        if isinstance(held, str):
+            return self.recent[held] or Memory()
         assert self.index
-        return self.memory(self.index.record(held))
+        return Memory.from_dict(self.index.record(held))
 
     def _indexed(self, memory_id: str) -> Memory | None:
         records = self.index.records([key("id", memory_id)], 1) if self.index else []
         return Memory.from_dict(records[0]) if records else None
 
-    def _aged(self, memory: Memory) -> Memory:
-        return memory.replace(status="expired") if expiry(memory) <= self.now else memory
+    def _hidden(self, where: Where) -> Collection[str]:
+        return () if where.any_branch else self.scope.hidden
+
+    def _seen(self, memory: Memory, where: Where) -> Memory:
+        """Apply the clock and the branch, and leave out the rivals that are no longer served."""
+        memory = self._standing(memory, where)
+        if not memory.conflicts:
+            return memory
+        rivals = (self._standing(m, where) for id_ in memory.conflicts if (m := self.stored(id_)))
+        served = (m for m in rivals if where.any_branch or self.scope.serves(m))
+        return memory.replace(conflicts=[m.id for m in served if m.status == "active"])
+
+    def _standing(self, memory: Memory, where: Where) -> Memory:
+        if memory.status == "superseded" and memory.superseded_on and not where.any_branch:
+            if not self.scope.serves(Memory(branch_id=memory.superseded_on)):
+                cleared = dict.fromkeys(("status_reason", "superseded_by", "superseded_on"))
+                return memory.replace(status="active", **cleared)
+        elif expiry(memory) <= self.now:
+            return memory.replace(status="expired")
+        return memory
+
+
+def _by_time_and_id(row: tuple[int, Memory]) -> tuple[int, str]:
+    return row[0], row[1].id

@@ -5,6 +5,7 @@ from __future__ import annotations
 from tantivy import FieldType, Occur, Query, Schema
 
 from omni_memory.schemas.index import key, memory_keys, moment
+from omni_memory.schemas.memory import STATUSES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ class Where:
     """A memory must meet every filter that is given, and any one value of each.
 
     `since` and `until` are stamps or their first part, such as a day; both ends count. Naming a
-    `branch` or `branch_ids` looks there, whichever branch is checked out.
+    `branch` or `branch_ids` looks there, whichever branch is checked out. `but` holds ids to omit.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class Where:
         used: bool | None = None,
         scope: str | None = None,
         any_branch: bool = False,
+        but: Collection[str] = (),
     ) -> None:
         many = {"kind": kinds, "tag": tags, "entity": entities, "origin": origins}
         many |= {"freshness": freshness, "branch_id": list(branch_ids)}
@@ -47,38 +49,46 @@ class Where:
         flags = {"locked": locked, "conflicted": conflicted, "used": used}
         self._groups = [[key(name, v) for v in values] for name, values in many.items() if values]
         self._groups += [[key(name, v)] for name, v in (one | flags).items() if v is not None]
+        self._but = but
         self._first = moment(since or "")
         self._last = moment(until or "", end=True)
         self._dated = bool(since or until)
-        self.statuses = tuple(statuses)
+        self.statuses, self.conflicted = tuple(statuses) or STATUSES, conflicted
         self.any_branch = any_branch or bool(branch or branch_ids)
 
     def matches(self, memory: Memory) -> bool:
         """Test all but the branch scope, which a `Reader` adds."""
-        if self.statuses and memory.status not in self.statuses:
+        if memory.status not in self.statuses or memory.id in self._but:
             return False
         if self._dated and not self._first <= moment(memory.created_at) <= self._last:
             return False
         keys = memory_keys(memory) if self._groups else set()
         return not any(keys.isdisjoint(group) for group in self._groups)
 
-    def query(self, schema: Schema, now: int) -> Query:
-        """The same test, for the index."""
+    def query(self, schema: Schema, now: int, hidden: Collection[str]) -> Query:
+        """The same test, for the index. `hidden` holds the branch ids that are out of scope."""
         parts = [any_key(schema, group) for group in self._groups]
         if self._dated:
             parts.append(_between(schema, "created", self._first, self._last))
-        statuses = [status_query(schema, status, now) for status in self.statuses]
-        parts.append(any_of(statuses) if statuses else _between(schema, "created", 0, self._last))
-        return Query.boolean_query([(Occur.Must, part) for part in parts])
+        statuses = (status_query(schema, s, now, hidden) for s in self.statuses)
+        omitted = [any_key(schema, [key("id", id_)]) for id_ in self._but]
+        return all_of([*parts, any_of(statuses)], but=omitted)
 
 
-def status_query(schema: Schema, status: str, now: int) -> Query:
-    """An active memory whose time has passed is expired, before any job has said so."""
+def status_query(schema: Schema, status: str, now: int, hidden: Collection[str]) -> Query:
+    """Match a status as it stands here and now, which is not always the one that is stored.
+
+    An active memory expires when its time has passed, and a superseded one stays active wherever
+    its replacement is not served.
+    """
     stored = any_key(schema, [key("status", status)])
+    if status not in ("active", "expired", "superseded"):
+        return stored
     lapsed = _between(schema, "expires", 0, now)
+    spared = [any_key(schema, (key("superseded_on", id_) for id_ in hidden))] if hidden else []
     if status == "active":
-        return Query.boolean_query([(Occur.Must, stored), (Occur.MustNot, lapsed)])
-    return any_of([stored, lapsed]) if status == "expired" else stored
+        return any_of([all_of([stored], but=[lapsed]), *spared])
+    return any_of([stored, lapsed]) if status == "expired" else all_of([stored], but=spared)
 
 
 def any_key(schema: Schema, keys: Iterable[str]) -> Query:
@@ -90,6 +100,18 @@ def any_key(schema: Schema, keys: Iterable[str]) -> Query:
 
 def any_of(queries: Iterable[Query]) -> Query:
     return Query.boolean_query([(Occur.Should, query) for query in queries])
+
+
+def all_of(
+    queries: Iterable[Query], but: Iterable[Query] = (), also: Iterable[Query] = ()
+) -> Query:
+    """Match all of `queries` and none of `but`; those in `also` only add to the score."""
+    groups = ((Occur.Must, queries), (Occur.MustNot, but), (Occur.Should, also))
+    return Query.boolean_query([(occur, query) for occur, group in groups for query in group])
+
+
+def worth(score: float, query: Query) -> Query:
+    return Query.const_score_query(query, score)
 
 
 def _between(schema: Schema, field: str, first: int, last: int) -> Query:

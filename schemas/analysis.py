@@ -35,14 +35,14 @@ def terms(text: str) -> list[str]:
     return stems(words(text))
 
 
-def query_terms(text: str) -> list[str]:
+def query_terms(text: str, *, joined: bool = True) -> list[str]:
     """As `terms`, less the words that say nothing, unless there are no others."""
-    every = words(text)
+    every = words(text, joined=joined)
     return stems([word for word in every if word not in STOP_WORDS] or every)
 
 
-def words(text: str) -> list[str]:
-    """Return the folded words and parts of identifiers, not yet stemmed."""
+def words(text: str, *, joined: bool = True) -> list[str]:
+    """Return folded words, not yet stemmed: an identifier's parts and, if `joined`, its whole."""
     found: list[str] = []
     for word in re.findall(_WORD, text) if text.isascii() else _foreign_words(text):
         if not word.isascii():
@@ -51,7 +51,7 @@ def words(text: str) -> list[str]:
             found.append(word.lower()[:MAX_TERM])
         else:
             parts = [part.lower()[:MAX_TERM] for part in re.findall(_PART, word)]
-            found += [*parts, "".join(parts)[:MAX_TERM]] if len(parts) > 1 else parts
+            found += [*parts, "".join(parts)[:MAX_TERM]] if joined and len(parts) > 1 else parts
     return found
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 #: Raise this when the schema, the keys or the text analysis change.
-LAYOUT = 1
+LAYOUT = 2
 HEADER = "header"
 #: The sections of a memory's `terms`, which tabs set apart.
 SECTIONS = ("prose", "symbol", "file", "tag", "evidence")
@@ -69,6 +69,7 @@ def memory_keys(memory: Memory) -> set[str]:
         "scope": [memory.scope],
         "branch": [memory.branch],
         "branch_id": [memory.branch_id],
+        "superseded_on": [memory.superseded_on if memory.status == "superseded" else None],
         "author": [memory.author],
         "topic": [memory.topic],
         "tag": memory.tags,
@@ -80,7 +81,7 @@ def memory_keys(memory: Memory) -> set[str]:
         "document": [source["ref"] for source in memory.sources if source["type"] == "document"],
         "name": [a["symbol"].rpartition(".")[2] for a in memory.anchors if a["symbol"]],
         "place": [held for a in memory.anchors for held in _places(a["path"])],
-        "anchor": [place(a["path"], name) for a in memory.anchors for name in _owners(a["symbol"])],
+        "anchor": [place(a["path"], name) for a in memory.anchors for name in owners(a["symbol"])],
         "link": [link["id"] for link in memory.links if link["relation"] != "similar"],
     }
     return {key(name, v) for name, held in values.items() for v in held if v is not None}
@@ -102,10 +103,21 @@ def _places(path: str) -> list[str]:
     return [path[: n + 1] for n, char in enumerate(path) if char == "/"] + [path]
 
 
-def _owners(symbol: str | None) -> list[str]:
+def owners(symbol: str | None) -> list[str]:
     """Return a symbol and those that it is a member of."""
     parts = (symbol or "").split(".")
     return [".".join(parts[: n + 1]) for n in range(len(parts))]
+
+
+def last_name(symbol: str) -> str:
+    return symbol.rpartition(".")[2]
+
+
+def is_test(path: str) -> bool:
+    *folders, name = path.split("/")
+    stem = name.rpartition(".")[0]
+    in_suite = not {"test", "tests", "testing", "__tests__", "spec"}.isdisjoint(folders)
+    return in_suite or name.startswith("test_") or stem.endswith(("_test", ".test", ".spec"))
 
 
 def encode(record: object) -> bytes:

@@ -4,9 +4,6 @@ import pyarrow as pa
 
 from omni_memory.schemas.tables.table import TEXT, Table, columns
 
-#: SQL for the key of a memory's vector: `JOIN vectors ON vectors.text_hash = md5(m.text)`.
-TEXT_HASH = "md5(text)"
-
 VECTORS = Table(
     "vectors",
     "shared",

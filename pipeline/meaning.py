@@ -1,0 +1,116 @@
+"""The full tier: a query as the local models read it, for `query.ranking` to weigh."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from omni_memory.pipeline.encoders import Model, in_parallel, load
+from omni_memory.pipeline.vectors import Floats, Vectors, unit
+from omni_memory.query.question import Lookup
+from omni_memory.query.reader import Reader
+from omni_memory.query.scoring import MEANING_WEIGHT
+from omni_memory.schemas.analysis import STOP_WORDS, stems, words
+
+#: The share of the query's vector that comes from its rare words; the rest is its plain mean.
+RARE_SHARE = 0.7
+#: Token matching: how well a text answers each rare token of the query, and how well the query
+#: accounts for the text's tokens, of which the first count most.
+ANSWERED_WEIGHT = 2.6
+ACCOUNTED_WEIGHT = 2.0
+LEAD_DECAY = 0.93
+#: What the cosine of the whole texts is still worth once their tokens have been matched.
+REMAINING_WEIGHT = 0.2
+CROSS_ENCODER_WEIGHT = 0.25
+
+_QUERY_TOKENS = 96
+_TEXT_TOKENS = 96
+#: Memories too new to have a vector are embedded on the spot, up to this many.
+_UNEMBEDDED = 16
+_UNRELATED = ("The river froze in March.", "Sort the list by its second key.")
+
+
+class Meaning:
+    def __init__(self, model: Model, reader: Reader, lookup: Lookup) -> None:
+        self._model, self._text = model, lookup.question.text
+        self._reranker = load(reader.settings["rerank_model"])
+        encoding, tokens = model.tokens(self._text, _QUERY_TOKENS)
+        self._weights = _token_weights(encoding.word_ids, encoding.offsets, len(tokens), lookup)
+        self._tokens = unit(tokens)
+        rare, plain = unit(self._weights @ tokens), unit(tokens.mean(axis=0))
+        self._vector = unit(RARE_SHARE * rare + (1 - RARE_SHARE) * plain).astype(np.float32)
+        self._vectors = published_vectors(reader)
+        self._cosines = self._vectors.cosines(self._vector) if self._vectors else None
+        self._fresh: dict[str, Floats] = {}
+
+    def nearest(self, limit: int) -> list[str]:
+        if self._vectors is None or self._cosines is None:
+            return []
+        limit = min(limit, len(self._cosines))
+        rows = np.argpartition(-self._cosines, limit - 1)[:limit]
+        ranked = sorted((-self._cosines[row], self._vectors.text_hash(row)) for row in rows)
+        return [text_hash for _, text_hash in ranked]
+
+    def similarities(self, texts: Sequence[str]) -> list[float | None]:
+        rows = {text: self._vectors.row(text) if self._vectors else None for text in texts}
+        self._read([text for text, row in rows.items() if row is None][:_UNEMBEDDED])
+        floor = _floor(self._model)
+        cosines = (self._cosine(text, rows[text]) for text in texts)
+        return [None if cosine is None else (cosine - floor) / (1 - floor) for cosine in cosines]
+
+    def refinements(self, texts: Sequence[str]) -> list[float]:
+        if reranker := self._reranker:
+            logits = in_parallel(lambda text: reranker.judge(self._text, text), texts)
+            return [CROSS_ENCODER_WEIGHT * logit for logit in logits]
+        self._read(texts)
+        replaced = [cosine or 0 for cosine in self.similarities(texts)]
+        return [
+            self._matched(self._fresh[text]) - (MEANING_WEIGHT - REMAINING_WEIGHT) * max(cosine, 0)
+            for text, cosine in zip(texts, replaced, strict=True)
+        ]
+
+    def _read(self, texts: Sequence[str]) -> None:
+        new = [text for text in dict.fromkeys(texts) if text not in self._fresh]
+        read = in_parallel(lambda text: self._model.tokens(text, _TEXT_TOKENS)[1], new)
+        self._fresh.update(zip(new, read, strict=True))
+
+    def _cosine(self, text: str, row: int | None) -> float | None:
+        if row is not None and self._cosines is not None:
+            return float(self._cosines[row])
+        tokens = self._fresh.get(text)
+        return None if tokens is None else float(unit(tokens.mean(axis=0)) @ self._vector)
+
+    def _matched(self, tokens: Floats) -> float:
+        matches = self._tokens @ unit(tokens[1:-1] if len(tokens) > 2 else tokens).T
+        answered = matches.max(axis=1) @ self._weights
+        accounted = np.average(matches.max(axis=0), weights=LEAD_DECAY ** np.arange(len(matches.T)))
+        return float(ANSWERED_WEIGHT * answered + ACCOUNTED_WEIGHT * accounted)
+
+
+def published_vectors(reader: Reader) -> Vectors | None:
+    listing, folder = reader.publication.vectors(), reader.publication.folder("vectors")
+    return Vectors(folder, listing) if listing and folder else None
+
+
+def _token_weights(
+    word_ids: Sequence[int | None], offsets: Sequence[tuple[int, int]], count: int, lookup: Lookup
+) -> Floats:
+    """Share each word's rarity among its tokens. The weights sum to 1."""
+    members: dict[int, list[int]] = {}
+    for n, word in enumerate(word_ids[: count - 1]):
+        if word is not None:
+            members.setdefault(word, []).append(n)
+    weights = np.zeros(count, np.float32)
+    for tokens in members.values():
+        last = words(lookup.question.text[offsets[tokens[0]][0] : offsets[tokens[-1]][1]])[-1:]
+        if last and last[0] not in STOP_WORDS:
+            weights[tokens] = lookup.rarity(stems(last)[0]) / len(tokens)
+    total = float(weights.sum())
+    return weights / total if total else np.full(count, 1 / count, np.float32)
+
+
+@cache
+def _floor(model: Model) -> float:
+    """Some models find all texts alike. Measuring from there lets one cut-off serve them all."""
+    one, other = map(model.embed, _UNRELATED)
+    return float(np.clip(one @ other, 0, 0.9))

@@ -1,0 +1,123 @@
+"""A query's terms, and what each is worth among the documents that it is asked of."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from omni_memory.query import scoring
+from omni_memory.query.where import any_of
+from omni_memory.schemas.analysis import query_terms, stems, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+    from tantivy import Query
+
+    from omni_memory.query.published import Part
+
+#: Of a longer query only the start and the end are read, which is where a report has its point.
+MAX_READ = 8000
+MAX_TERMS = 48
+#: The first of several lines is a title.
+TITLE_WEIGHT = 2.5
+_TITLE_TERMS = 20
+_REPEAT_SATURATION = 1.5
+_VARIANT_LENGTH = 4
+_VARIANTS = 4
+_COMPLETIONS = 24
+
+
+class Question:
+    """With `prefix`, the last word is taken to be unfinished."""
+
+    def __init__(self, text: str, *, prefix: bool = False) -> None:
+        if len(text) > MAX_READ:
+            text = f"{text[: MAX_READ * 3 // 4]}\n{text[-MAX_READ // 4 :]}"
+        self.text = text.strip()
+        #: The terms that a memory needs in order to have every word.
+        self.required = set(query_terms(self.text, joined=False))
+        title, _, rest = self.text.partition("\n")
+        leading = set(query_terms(title)[:_TITLE_TERMS]) if rest else set()
+        self.emphasis = {
+            term: _repeated(count) * (TITLE_WEIGHT if term in leading else 1)
+            for term, count in Counter(query_terms(self.text)).items()
+        }
+        self.unfinished: tuple[str, str] | None = None
+        if prefix and text[-1:].isalnum() and (last := words(text.split()[-1], joined=False)[-1:]):
+            self.unfinished = (stems(last)[0], last[0])
+            self.emphasis.setdefault(self.unfinished[0], 1)
+
+
+class Lookup:
+    """A question weighed against one part of the index, and the terms of any documents besides."""
+
+    def __init__(
+        self, question: Question, part: Part | None, besides: Sequence[str] = (), loose: bool = True
+    ) -> None:
+        self.question, self._part = question, part
+        self._extra = Counter(term for terms in besides for term in set(terms.split()))
+        self._total = len(besides) + (part.searcher.num_docs - 1 if part else 0)
+        self._holders: dict[str, int] = {}
+        self._specificity = {
+            term: scoring.specificity(self.holders(term), self._total) for term in question.emphasis
+        }
+        self._asked = sum(self._specificity[term] for term in sorted(question.required))
+        #: For each term to look for: the terms of the question that it stands for, with a weight.
+        self.forms: dict[str, list[tuple[str, float]]] = {}
+        loose = loose and len(question.emphasis) <= MAX_TERMS
+        for term in self._telling():
+            for form, share in self._forms(term, loose).items():
+                rarity = min(self.rarity(term), self.rarity(form)) ** scoring.RARITY_POWER
+                weight = share * rarity * question.emphasis[term]
+                self.forms.setdefault(form, []).append((term, weight))
+
+    def holders(self, term: str) -> int:
+        if term not in self._holders:
+            indexed = self._part.frequency(term) if self._part else 0
+            self._holders[term] = indexed + self._extra[term]
+        return self._holders[term]
+
+    def rarity(self, term: str) -> float:
+        return scoring.rarity(self.holders(term), self._total)
+
+    def query(self) -> Query:
+        """Match any of the forms. The index weighs them by rarity itself."""
+        assert self._part
+        return any_of(
+            self._part.term(form, max(weight for _, weight in meant) / self.rarity(form))
+            for form, meant in self.forms.items()
+        )
+
+    def overlap(self, held: Collection[str]) -> tuple[float, float]:
+        """Return the share of the question that some terms cover, and its worth as evidence."""
+        matched = sum(worth for term, worth in self._specificity.items() if term in held)
+        return matched / (self._asked or 1), scoring.evidence(matched, self._asked)
+
+    def _telling(self) -> list[str]:
+        emphasis = self.question.emphasis
+        if len(emphasis) <= MAX_TERMS:
+            return list(emphasis)
+        known = [term for term in emphasis if self.holders(term)]
+        return sorted(known, key=lambda term: -emphasis[term] * self.rarity(term))[:MAX_TERMS]
+
+    def _forms(self, term: str, loose: bool) -> dict[str, float]:
+        forms = {}
+        if loose and len(term) >= _VARIANT_LENGTH and term.isalpha():
+            shorter = [term[:n] for n in range(_VARIANT_LENGTH, len(term))][-_VARIANTS:]
+            longer = self._starting(term, _VARIANTS)
+            forms = dict.fromkeys(shorter + longer, scoring.VARIANT_WEIGHT)
+        if self.question.unfinished and self.question.unfinished[0] == term:
+            forms |= dict.fromkeys(self._starting(self.question.unfinished[1], _COMPLETIONS), 0.9)
+        return {form: share for form, share in (forms | {term: 1.0}).items() if self.holders(form)}
+
+    def _starting(self, start: str, limit: int) -> list[str]:
+        """Return the commonest terms that start in some way."""
+        found = Counter({t: count for t, count in self._extra.items() if t.startswith(start)})
+        if self._part:
+            found.update(dict(self._part.searcher.terms_with_prefix("terms", start, None, limit)))
+        return sorted(found, key=lambda term: (-found[term], term))[:limit]
+
+
+def _repeated(count: int) -> float:
+    return count * (_REPEAT_SATURATION + 1) / (count + _REPEAT_SATURATION)

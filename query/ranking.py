@@ -1,0 +1,175 @@
+"""Ranking: candidates are gathered by words, code and meaning, and their parts are added up."""
+
+from __future__ import annotations
+
+from datetime import date
+
+from omni_memory.query import scoring
+from omni_memory.query.candidates import Candidates
+from omni_memory.query.nearness import Nearness, being_edited
+from omni_memory.query.question import Question
+from omni_memory.query.reach import Reach
+from omni_memory.schemas.index import moment
+from omni_memory.workspace import clock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Sequence
+    from typing import Protocol
+
+    from omni_memory.query.candidates import Hit
+    from omni_memory.query.question import Lookup
+    from omni_memory.query.reader import Reader
+    from omni_memory.query.where import Where
+    from omni_memory.schemas.memory import Memory
+
+    class Meaning(Protocol):
+        """A query as the models read it. This layer is handed one, and never loads a model."""
+
+        def nearest(self, limit: int) -> list[str]:
+            """Return the hashes of the published texts that are most like it, best first."""
+
+        def similarities(self, texts: Sequence[str]) -> list[float | None]:
+            """Return each text's cosine, or None where that would take too long to work out."""
+
+        def refinements(self, texts: Sequence[str]) -> list[float]:
+            """Read a few texts closely, and return what to add to the score of each."""
+
+    Encoder = Callable[[Lookup], Meaning]
+
+SHORTLIST = 40
+#: The memories that the models read closely.
+REFINED = 12
+#: What is left of a file's strength for each further memory that is reached through it.
+NEXT_IN_FILE = 0.6
+_NEAREST_TEXTS = 200
+
+
+def rank(
+    found: Candidates,
+    limit: int,
+    files: Sequence[str] = (),
+    encoder: Encoder | None = None,
+    exclude: Collection[str] = (),
+) -> list[Hit]:
+    """Return at least `limit` memories if there are as many, best first, whether they fit or not.
+
+    `files` bring their own memories, less those in `exclude`; the files being edited only order.
+    """
+    reader, question = found.reader, found.lookup.question
+    found.by_words(max(SHORTLIST, 2 * limit))
+    reach = Reach(question, reader.publication.part("code") if question.emphasis else None)
+    found.by_code(reach)
+    in_hand = files or being_edited(reader, (hit.memory for hit in found.hits))
+    nearness = Nearness(reader, in_hand, callees=bool(question.emphasis) or not files)
+    if files or not question.text:
+        found.by_files(nearness, max(SHORTLIST // 2, 2 * limit), exclude)
+    _score_words(found)
+    meaning = encoder(found.lookup) if encoder and not _exact(found) else None
+    if meaning:
+        found.by_texts(meaning.nearest(max(_NEAREST_TEXTS, 2 * limit)), max(SHORTLIST // 2, limit))
+        _score_words(found)
+        _score_meaning(found.hits, meaning)
+    for hit in found.hits:
+        hit.parts["near"] = scoring.NEAR_WEIGHT * nearness.of(hit.memory)
+        hit.placed = bool(hit.parts["near"] and (files or not question.text))
+    _score_code(found.hits, reach)
+    hits = _ordered(_with_standing([hit for hit in found.hits if _related(hit)]))
+    if meaning:
+        _refine(hits[:REFINED], meaning)
+    return _newer_rival_first(_ordered(hits))
+
+
+def search(reader: Reader, text: str, limit: int, where: Where, prefix: bool) -> list[Memory]:
+    """Rank by words and standing alone."""
+    found = Candidates(reader, Question(text, prefix=prefix), where)
+    found.by_words(max(SHORTLIST, limit))
+    _score_words(found)
+    hits = _ordered(_with_standing([hit for hit in found.hits if hit.parts["words"]]))
+    return [hit.memory for hit in hits[:limit]]
+
+
+def _score_words(found: Candidates) -> None:
+    lookup, header = found.lookup, found.index.header if found.index else {}
+    sizes = [len(hit.memory.text.encode()) for hit in found.hits]
+    average = header.get("average_bytes") or sum(sizes) / (len(sizes) or 1) or 1
+    scores = []
+    for hit, size in zip(found.hits, sizes, strict=True):
+        counts = scoring.frequencies(hit.terms, lookup.forms, size / average)
+        scores.append(scoring.bm25f(counts, lookup.forms))
+        held = set(hit.terms.split())
+        hit.coverage, hit.evidence = lookup.overlap(held)
+        hit.complete = bool(counts) and lookup.question.required <= held
+    best = max(scores, default=0) or 1
+    for hit, score in zip(found.hits, scores, strict=True):
+        hit.parts["words"] = score / best
+
+
+def _score_code(hits: Sequence[Hit], reach: Reach) -> None:
+    coverage = max((hit.coverage for hit in hits), default=0)
+    weight = scoring.code_weight(coverage, reach.confidence)
+    reached = [(*reach.of(hit.memory), hit) for hit in _ordered(hits)]
+    earlier: dict[str, int] = {}
+    for strength, path, hit in sorted(reached, key=lambda row: -weight * row[0] - row[2].score):
+        earlier[path] = earlier.get(path, -1) + 1
+        hit.parts["code"] = weight * strength * NEXT_IN_FILE ** earlier[path]
+        hit.placed = hit.placed or reach.surely(hit.memory)
+
+
+def _score_meaning(hits: Sequence[Hit], meaning: Meaning) -> None:
+    hits = _ordered(hits)
+    cosines = meaning.similarities([hit.memory.text for hit in hits])
+    least = min((cosine for cosine in cosines if cosine is not None), default=0)
+    for hit, cosine in zip(hits, cosines, strict=True):
+        hit.similarity = cosine
+        hit.parts["meaning"] = scoring.MEANING_WEIGHT * max(least if cosine is None else cosine, 0)
+
+
+def _refine(hits: Sequence[Hit], meaning: Meaning) -> None:
+    """Reorder the best few among themselves: the least of them gains nothing."""
+    gains = meaning.refinements([hit.memory.text for hit in hits])
+    for hit, gain in zip(hits, gains, strict=True):
+        hit.parts["rerank"] = gain - min(gains)
+
+
+def _exact(found: Candidates) -> bool:
+    """Whether the best match holds a query of several words, or an identifier, as it was typed."""
+    question = found.lookup.question
+    if len(question.emphasis) < 2 or not found.hits:
+        return not question.emphasis
+    best = max(found.hits, key=lambda hit: hit.score)
+    return best.complete and folded(question.text) in folded(best.memory.text)
+
+
+def folded(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _related(hit: Hit) -> bool:
+    return hit.placed or any(hit.parts.get(name) for name in ("words", "code", "meaning"))
+
+
+def _with_standing(hits: list[Hit]) -> list[Hit]:
+    today = date.fromisoformat(clock.stamp()[:10])
+    for hit in hits:
+        memory = hit.memory
+        renewed = max(memory.created_at, memory.updated_at or "", memory.last_used_at or "")
+        age = (today - date.fromisoformat(renewed[:10])).days if renewed else 0
+        hit.parts |= scoring.standing(memory, age)
+    return hits
+
+
+def _ordered(hits: Sequence[Hit]) -> list[Hit]:
+    return sorted(
+        hits, key=lambda h: (-round(h.score, 9), -moment(h.memory.created_at), h.memory.id)
+    )
+
+
+def _newer_rival_first(hits: list[Hit]) -> list[Hit]:
+    """Of two that contradict each other, the newer takes the better place."""
+    for n in range(len(hits)):
+        rivals = set(hits[n].memory.conflicts)
+        later = [k for k in range(n, len(hits)) if hits[k].memory.id in rivals] if rivals else []
+        newest = max([n, *later], key=lambda k: moment(hits[k].memory.created_at))
+        hits.insert(n, hits.pop(newest))
+    return hits
