@@ -38,6 +38,9 @@ class Tables(Protocol):
     def revision(self, table: Table) -> str | None:
         """Return text that changes whenever the table's rows do."""
 
+    def write(self, outputs: Outputs) -> None:
+        """Commit rows at once, so that long work survives an interruption."""
+
     def released(self) -> AbstractContextManager[None]:
         """Let other jobs have the store during long work, such as a model's."""
 

@@ -38,7 +38,7 @@ def chain(reader: Reader, memory: Memory, most: int) -> list[Memory]:
                 waiting.append(later)
     rivals = _served(reader, memory.conflicts[-_RIVALS:])
     core = {**versions, **{rival.id: rival for rival in rivals[: max(most - len(versions), 0)]}}
-    newest = sorted(reversed(core.values()), key=lambda m: -moment(m.created_at))
+    newest = sorted(core.values(), key=lambda m: moment(m.created_at))[::-1]
     caveats = [m for m in _caveats(reader, versions.values()) if m.id not in core]
     return newest + distinct(caveats)[: max(most - len(core), 0)]
 

@@ -21,7 +21,8 @@ LENIENCE = 0.6
 
 def fitting(hits: Sequence[Hit]) -> list[Hit]:
     """Keep what a slice may hold. A memory that has every word of the query always stays."""
-    good = [hit for hit in hits if _fits(hit, 1)]
+    # A reminder has its own time, at which the briefing shows it.
+    good = [h for h in hits if _fits(h, 1) and (h.complete or h.memory.kind != "reminder")]
     floor = RELATIVE * max((hit.score for hit in good), default=0)
     return [hit for hit in good if hit.complete or _given(hit) or hit.score >= floor]
 

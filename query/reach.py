@@ -107,7 +107,7 @@ def _files_named(text: str, code: Part) -> set[str]:
 
 
 def _identifiers(text: str) -> list[str]:
-    """Return the words that are written as code is: `a_b`, `aB`, `a.b`, `a()`, quoted or a frame."""
+    """Return the words written as code is: `a_b`, `aB`, `a.b`, `a()`, quoted, or in a frame."""
     found = []
     for before, name, after in re.findall(r"(`|, in |)([\w.]+)(\(?)", text):
         name = name.strip(".")

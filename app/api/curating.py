@@ -42,12 +42,11 @@ class Curating(Base):
 
         return link(self._checkout_if_any, self.show(one), self.show(other), relation)
 
-    def used(self, memory_ids: str | Sequence[str]) -> list[Memory]:
+    def used(self, *memory_ids: str) -> list[Memory]:
         """Say that memories helped, which ranks them higher from now on."""
         from omni_memory.jobs.curate import cite
 
-        ids = [memory_ids] if isinstance(memory_ids, str) else memory_ids
-        return cite(self._checkout_if_any, [self.show(id_).id for id_ in ids])
+        return cite(self._checkout_if_any, [self.show(id_).id for id_ in memory_ids])
 
     def usage(self, *, max_items: int | None = None, budget: int | None = None) -> "Usage":
         """Report what slices have cost and how much was cited, after setting any limit given."""

@@ -32,8 +32,9 @@ class Searching(Base):
     ) -> list[Memory]:
         """Search memory. With `fast` no model is loaded.
 
-        The filters are `kinds`, `tags`, `branch`, `author`, `chat`, `since` and `until`. The modes
-        `timeline` and `browse` need no query, and `browse` is ordered `by` recency, kind or chat.
+        The filters are `kinds`, `tags`, `entities`, `branch`, `author`, `chat`, `since` and
+        `until`. The modes `timeline` and `browse` need no query, and `browse` is ordered `by`
+        recency, kind or chat.
         """
         from omni_memory.query import browsing
         from omni_memory.query.verify import verified
@@ -44,7 +45,7 @@ class Searching(Base):
             hits = self.scores(query, limit, fast, files=files, **filters)
             found = [hit.memory for hit in hits]
         else:
-            reader, where = self._reader(anywhere=True), _where(**filters)
+            reader, where = self._reader(anywhere=True), self._where(**filters)
             _check(query, limit, needed=mode == "phrase")
             listed = (
                 browsing.with_phrase(reader, query, where, limit)
@@ -72,7 +73,7 @@ class Searching(Base):
 
         _check(query, limit, needed=not files)
         reader = self._reader(anywhere=True)
-        return ranked(reader, query, limit, _where(**filters), self._in_hand(files), fast)
+        return ranked(reader, query, limit, self._where(**filters), self._in_hand(files), fast)
 
     def inject(
         self,
@@ -101,7 +102,7 @@ class Searching(Base):
     def query(
         self, query: str = "", *, budget: int | None = None, files: Sequence[str] = ()
     ) -> "Slice":
-        """As `inject`, with no model. With no query and no files, it is about those being edited."""
+        """As `inject`, with no model. With no query or files, it is about those being edited."""
         return self.inject(query, budget=budget, files=files, fast=True, via="query")
 
     def similar(self, memory_id: str, limit: int = 10, fast: bool = False) -> list[Memory]:
@@ -136,6 +137,28 @@ class Searching(Base):
 
         return stats(self._reader())
 
+    def _where(
+        self,
+        kinds: Sequence[str] = (),
+        tags: Sequence[str] = (),
+        entities: Sequence[str] = (),
+        branch: str | None = None,
+        author: str | None = None,
+        chat: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+    ) -> Where:
+        for kind in kinds:
+            _check_choice("kind", kind, KINDS)
+        if entities:
+            from omni_memory.jobs.entities import canonical
+
+            entities = canonical(self.checkout, entities)
+        first, last = _time(since), _time(until)
+        return Where(
+            kinds, tags, entities, branch=branch, author=author, chat=chat, since=first, until=last
+        )
+
     def _in_hand(self, files: Sequence[str]) -> list[str]:
         from omni_memory.query.nearness import in_hand
 
@@ -154,22 +177,6 @@ def _check(query: str, number: int, *, needed: bool = False) -> None:
 def _check_choice(name: str, value: str, choices: Sequence[str]) -> None:
     if value not in choices:
         raise UsageError(f"the {name} must be one of {', '.join(choices)}, not {value!r}")
-
-
-def _where(
-    kinds: Sequence[str] = (),
-    tags: Sequence[str] = (),
-    branch: str | None = None,
-    author: str | None = None,
-    chat: str | None = None,
-    since: str | None = None,
-    until: str | None = None,
-) -> Where:
-    for kind in kinds:
-        _check_choice("kind", kind, KINDS)
-    return Where(
-        kinds, tags, branch=branch, author=author, chat=chat, since=_time(since), until=_time(until)
-    )
 
 
 def _time(typed: str | None) -> str | None:

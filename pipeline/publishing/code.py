@@ -54,7 +54,7 @@ def _documents(ctx: Context, todo: pa.Table) -> Iterator[Document]:
         keys += [key("name", name), key("name", place(path, name))]
         keys += [key("to", target) for target in targets or ()]
         if (where := path_terms.get(path)) is None:
-            # A test reads like the report of a bug, and is not where the bug is: only name finds it.
+            # A test reads like a bug report and is not where the bug is, so only its name finds it.
             yield make_document([*keys, key("test", True)], record)
         else:
             yield make_document(keys, record, f"{where} {_terms(f'{symbol} {symbol} {text}')}")

@@ -67,7 +67,7 @@ def link(project: Project, one: str, other: str, amends: bool) -> list[Memory]:
 @click.argument("memory_ids", metavar="ID...", nargs=-1, required=True)
 def used(project: Project, memory_ids: Sequence[str]) -> list[Memory]:
     """Say that memories helped, which ranks them higher."""
-    return project.used(memory_ids)
+    return project.used(*memory_ids)
 
 
 def _show_usage(found: "Usage") -> str:

@@ -77,6 +77,7 @@ def _show_recalled(found: list[Any]) -> str:
     "--kind", "kinds", type=click.Choice(KINDS, False), multiple=True, help="Only this kind."
 )
 @click.option("--tag", "tags", multiple=True, help="Only with this tag.")
+@click.option("--entity", "entities", multiple=True, metavar="NAME", help="Only about this one.")
 @click.option("--branch", help="Only those made on this branch, checked out or not.")
 @click.option("--author", help="Only by this author.")
 @click.option("--chat", metavar="SESSION", help="Only from this chat.")
