@@ -13,7 +13,11 @@ from omni_memory.pipeline.prose import classify
 from omni_memory.workspace.text import shorten
 
 _MIN_WORDS = 6
-_ESSAY_WORDS = 20
+_ESSAY_WORDS = 13
+#: A shorter comment is shown with its line of code even if it does not point at it.
+_ALONE_WORDS = 20
+#: The score of `insight` that is asked of a comment, of a description and of one in a test.
+_PLAIN, _DESCRIPTION, _IN_TEST = 2, 3, 5
 _MAX_CODE = 90
 _MAX_DOC = 700
 
@@ -28,8 +32,14 @@ _REFERENCE = (
     r"|#* ?(?:Args|Arguments|Parameters|Returns|Raises|Examples?|See Also|References):?\s*$)"
 )
 _POINTS_AT_CODE = r"\b(?:this|these|here|it|its|them|they|that|the following)\b"
+_STRESSED = rf"{cues.WHY}|\b(?:must|never|note that|note:)"
+_CONTINUES = r"(?:Otherwise|Else|And|Or|But|Then|So|Same|Likewise|Again|Similarly|Not so)\b|\.\.\."
+_DESCRIBES = (
+    r"(?i)(?:(?:an?|the) (?:[\w-]+ ){1,3}(?:of|that|to|for|where|with|used)|returns?|whether)\b"
+    r"(?!.*\b(?:because|must|never)\b)"
+)
 _MARKS = {
-    "#": r"\.(ya?ml|toml|cfg|ini|conf|mk|cmake|tf|exs?|r|p[lm]|jl|nix|bzl|in|txt)$|(make|docker)file$",
+    "#": r"(\.(ya?ml|toml|cfg|ini|conf|mk|cmake|tf|exs?|r|p[lm]|jl|nix|in|txt)|(make|docker)file)$",
     "//": r"\.(scala|dart|zig|groovy|gradle|proto|mm?|vue|svelte|sol|fs|cu|jsonc)$",
     "--": r"\.(sql|lua|hs)$",
 }
@@ -54,9 +64,9 @@ def line_comments(text: str, mark: str) -> Iterator[Comment]:
 def read_comment(path: str, comment: Comment) -> Reading | None:
     """Return None for what is plainly no explanation: a tool's directive, a label, a reference."""
     text = re.sub(_DIRECTIVE, "", comment.text[: cues.MAX_READ]).strip()
-    if comment.docstring:
+    if documents := _documents(comment):
         text = re.split(_REFERENCE, text, maxsplit=1)[0]
-        if not has(cues.WARNING, text):
+        if not _warns(text):
             return None
     if word_count(text) < 2:
         return None
@@ -64,13 +74,21 @@ def read_comment(path: str, comment: Comment) -> Reading | None:
         return refused(text, reason)
     if _restates(text, comment):
         return refused(text, "restates its code")
-    if not insight(text):
+    if not _explains(text, role(path)):
         return refused(text, reason or cues.NO_REASON)
     found = passages(text)
-    quote = _warnings(found) if comment.docstring else cues.fitted(flattened(found))
+    quote = _warnings(found) if documents else cues.fitted(flattened(found))
     if not _explains(quote, role(path)):
         return refused(text, reason or (cues.NO_REASON if found else "not prose"))
+    if re.match(_CONTINUES, quote):
+        return refused(text, cues.DANGLING)
     return Reading(f"{_setting(path, comment, quote)}: {quote}", quote, classify(quote) or "fact")
+
+
+def _documents(comment: Comment) -> bool:
+    """Whether it is a symbol's manual: a docstring or, as in Go, prose that opens with its name."""
+    name = (comment.symbol or "").rpartition(".")[2]
+    return comment.docstring or bool(name and comment.text.startswith(f"{name} "))
 
 
 def _restates(text: str, comment: Comment) -> bool:
@@ -83,10 +101,14 @@ def _restates(text: str, comment: Comment) -> bool:
 
 def _warnings(found: list[Passage]) -> str:
     """Return a docstring's warning paragraphs, each with the one that it leans on."""
-    wanted = {n for n, passage in enumerate(found) if has(cues.WARNING, passage.text)}
+    wanted = {n for n, passage in enumerate(found) if _warns(passage.text)}
     wanted |= {n - 1 for n in wanted if n and leans(found[n].text)}
     quote = cues.fitted(flattened([found[n] for n in sorted(wanted)]), _MAX_DOC)
-    return quote if has(cues.WARNING, quote) else ""
+    return quote if _warns(quote) else ""
+
+
+def _warns(text: str) -> bool:
+    return has(cues.WARNING, text) or (has(_STRESSED, text) and insight(text) > _DESCRIPTION)
 
 
 def _explains(quote: str, file_role: str) -> bool:
@@ -94,17 +116,18 @@ def _explains(quote: str, file_role: str) -> bool:
     if words < _MIN_WORDS:
         return False
     if file_role == "test":
-        return has(cues.WHY, quote) and words >= 2 * _MIN_WORDS
-    return insight(quote) + (words >= _ESSAY_WORDS) >= 2
+        return has(cues.WHY, quote) and insight(quote) + has(cues.WARNING, quote) >= _IN_TEST
+    score = insight(quote) + (words >= _ESSAY_WORDS)
+    return score >= (_DESCRIPTION if re.match(_DESCRIBES, quote) else _PLAIN)
 
 
 def _setting(path: str, comment: Comment, quote: str) -> str:
     """Say where a comment stands and, if it points at its line of code, quote that."""
     place = f"In `{comment.symbol or path}`"
-    code = (comment.code or "").replace("`", "'").rstrip("{(:,; ")
+    code = re.split(r" (?:#|//) ?\w", comment.code or "")[0].replace("`", "'").rstrip("{([:,;= ")
     name = (comment.symbol or "\0").rpartition(".")[2]
-    if comment.docstring or name in code or not re.search(r"\w{2}.*\w{3}", code):
+    if comment.docstring or name in code or not re.search(r"\w\W+\w", code):
         return place
-    if has(_POINTS_AT_CODE, quote) or word_count(quote) < _ESSAY_WORDS:
+    if has(_POINTS_AT_CODE, quote) or word_count(quote) < _ALONE_WORDS:
         return f"{place}, at `{shorten(code, _MAX_CODE)}`"
     return place

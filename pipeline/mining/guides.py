@@ -29,9 +29,11 @@ _GENRES = (
     ("adr", rf"(^|/)adr[_-]?\d.*{_PROSE}"),
     (
         "guide",
-        r"(^|/)(contributing|hacking|develop(ment|ing|ers?)|style([_-]?guide)?|architecture|design"
-        rf"|internals|conventions)(/.*|[_-][^/]*)?{_PROSE}",
+        r"(^|/)(contributing|hacking|develop(ment|ing|ers?)|style([_-]?guide)?"
+        rf"|conventions)(/.*|[_-][^/]*)?{_PROSE}",
     ),
+    ("design", rf"(^|/)(architecture|design|internals|rationale)(/.*|[_-][^/]*)?{_PROSE}"),
+    (None, r"tutorial|quick.?start|getting.started|/(..[_-]..|zh|ja|ko|ru|fr|de|es|pt)/"),
     ("docs", _PROSE),
 )
 _HIDDEN = (
@@ -48,6 +50,17 @@ _IMPERATIVE = (
 _SOCIAL = (
     r"\b(?:issues?|bug reports?|report\w*|fork\w*|discussions?|questions?|welcome|community|cla"
     r"|maintainers?|contribut\w+|feature requests?|thank\w*|github|email|volunteers?|members?)\b"
+    r"|\b(?:submit\w*|backport\w*|labels?|policy|feedback|licen[cs]\w+|sponsor\w*|help)\b"
+)
+_TECHNICAL = (
+    r"`|\b(?:tests?|commits?|lint\w*|format\w*|style|changelog|api|functions?|methods?|classes"
+    r"|types?|imports?|dependenc\w+|errors?|exceptions?|branch\w*|modules?|docstrings?|code"
+    r"|migrations?|compatib\w+|files?|lines?)\b"
+)
+#: In a manual, what is addressed to whoever could break something.
+_CAUTION = (
+    r"\b(?:warning:|important:|caution|beware|must (?:not|never)|(?:do not|don't|never) (?:use|call)"
+    r"|(?:not|n't) thread.safe|on purpose|deliberately|intentionally|by design|we (?:chose|decided))"
 )
 _UNSETTLED = r"(?i)\bstatus\W{1,12}(superseded|deprecated|rejected|proposed|draft|obsolete)"
 _ADR_PARTS = (
@@ -72,7 +85,7 @@ def read_guide(path: str, text: str) -> Iterator[Found]:
         yield from _read_adr(path, text)
         return
     for heading, body in _sections(path, text):
-        if kind == "docs" and not ("`" in body and has(cues.WARNING, body)):
+        if kind == "docs" and not has(f"{_CAUTION}|because|warning::", body):
             continue
         for passage in passages(body):
             if reading := _judge(path, kind, heading, passage):
@@ -108,18 +121,20 @@ def _judge(path: str, kind: str, heading: str, passage: Passage) -> Reading | No
     words = word_count(quote)
     directs = has(_IMPERATIVE, passage.text) or has(_IMPERATIVE, passage.lead)
     if kind == "rules":
-        wanted = words >= 2 and (directs or insight(quote) > 0 or (words >= 5 and "`" in quote))
-        wanted = wanted or (passage.item and words >= 4)
+        named = words >= 4 and (passage.item or "`" in quote)
+        wanted = named or (words >= 2 and (directs or insight(quote) > 0))
     elif kind == "guide":
-        wanted = words >= 5 and (directs or insight(quote) >= 2) and not has(_SOCIAL, quote)
-    elif not (has(cues.WARNING, quote) and cited(quote) and words >= 12):
-        return None
+        social = has(_SOCIAL, f"{heading} {quote}") and not has(r"^contribut\w+(?: \w+){0,2}$", heading)
+        wanted = (directs or insight(quote) >= 3) and has(_TECHNICAL, quote) and words >= 4
+        wanted = wanted and not social and not has(_SOCIAL, quote)
+    elif kind == "design":
+        wanted = words >= 8 and (insight(quote) >= 4 or has(f"{cues.WARNING}|{_CAUTION}", quote))
     else:
-        wanted = True
+        wanted = words >= 8 and has(rf"{_CAUTION}|\b(?:we|must|never)\b.*\bbecause\b", quote)
     if not wanted:
-        return refused(quote, cues.NO_REASON) if words >= 3 else None
+        return refused(quote, cues.NO_REASON) if words >= 3 and kind != "docs" else None
     if leans(quote):
-        return refused(quote, "does not read on its own")
+        return refused(quote, cues.DANGLING)
     place = f"{path}, “{heading}”" if heading else path
     usual = "constraint" if directs and kind != "docs" else "fact"
     return Reading(f"{place}: {quote}", quote, classify(quote) or usual)

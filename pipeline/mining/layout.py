@@ -11,8 +11,12 @@ _CODE = (
     r"[{}]\s*$|\);\s*$|^(?:>>>|\.\.\. |\$ |@\w|#include|File \"|at \S+[(:]|[-+|=]{3,}|\||E  |\.\. )"
     r"|^(?:def|class|import|from|return|if|for|while|elif|print|assert|raise|with|func|let|var)"
     r"\b.*(?:[)\]]:|;|\w\(.*\)|import \w+)$|^[\w.\[\]'\"*>, -]{1,60} [-+|:]?= \S|^[\w.]+\(.*\)$"
-    r"|\S {3,}\S+ {3,}\S|^Traceback |^[\w.]+(?:Error|Exception): |^\S+[$#] |^\[\w+\]:? \S+$|^<\w.*>$"
+    r"|\S {3,}\S+ {3,}\S|^Traceback |^[\w.]+(?:Error|Exception): |^\S+[$#] |^\[\w+\]:? \S+$"
+    r"|^<\w.*>$"
 )
+_OUTPUT = r"\S+\.\w+[:(]\d+[:,)]|\S+[:@]\S+.{0,20} [$#] |Traceback \("
+_LINK = r"(?i)\W{0,3}(?:(?:see|ref|also|cf|link)\W+){0,2}https?://\S+"
+_UNFINISHED = r"(?:\b(?:the|of|in|on|an?|to|at|by|see|from|and|or|with|for|per)|[:,(])$"
 _FENCE = r"```|~~~|</?pre\b"
 _NOTICE = r"(?i)(?:\.\. |> *\[!|!!! |:::)(note|warning|important|caution|attention|danger)\W*"
 #: A line this short that ends without punctuation was not wrapped, but ended by its author.
@@ -40,6 +44,8 @@ def blocks(text: str) -> list[Block]:
         if notice := not fenced and re.match(_NOTICE, line):
             label = "" if notice[1].lower() == "note" else "Warning: "
             found.append(Block("prose", [label + line[notice.end() :]], indent + 2 * _INDENT))
+            continue
+        if re.fullmatch(_LINK, line) and (gap or not re.search(_UNFINISHED, last.lines[-1])):
             continue
         bullet = re.match(BULLET, line)
         if fenced or _is_code(line, indent, gap, last, bool(bullet)):
@@ -76,6 +82,8 @@ def _lines(text: str) -> Iterator[tuple[str, int, bool, bool]]:
 
 
 def _is_code(line: str, indent: int, gap: bool, last: Block, bullet: bool) -> bool:
+    if re.match(_OUTPUT, line):
+        return True
     if last.role == "code":
         directive = last.lines[0].startswith(".. ")
         if indent > last.indent or (indent == last.indent >= _INDENT and not directive):
@@ -91,15 +99,15 @@ def _is_code(line: str, indent: int, gap: bool, last: Block, bullet: bool) -> bo
 
 def _ended(line: str, following: str) -> bool:
     starts = re.match(r"[A-Z][a-z]+ ", following)
-    ends = re.search(r"(?<!\bthe)(?<!\bof)(?<!\bin)(?<!\bon)(?<!\ba)(?<=[\w`)])$", line)
+    ends = re.search(r"[\w`)]$", line) and not re.search(_UNFINISHED, line)
     return bool(starts and ends and len(line) < _SHORT_LINE)
 
 
 def plain(text: str) -> str:
     """Reduce the inline markup of Markdown, reStructuredText and doc comments to backticks."""
-    text = re.sub(r"`([^`<]{1,200}?) ?<[^>\s]{1,300}>`_{0,2}", r"`\1`", text.replace("``", "`"))
-    text = re.sub(r":(?:\w+:){1,2}`[~!]?\.?", "`", text)
+    text = re.sub(r"`([^`<\s][^`<]{0,200}) <[\w~.#][^>\s]{1,300}>`_+", r"`\1`", text.replace("``", "`"))
+    text = re.sub(r":(?:\w+:){1,2}`[~!]?\.?([^`<]{1,200}?)(?: ?<[^>`]*>)?`", r"`\1`", text)
     text = re.sub(r"\{@(?:code|link|linkplain) #?([^}]{1,200})\}", r"`\1`", text)
-    text = re.sub(r"!?\[([^\]]{1,200})\]\([^)\s]{1,300}\)|\[(`[^`]{1,200}`)\]", r"\1\2", text)
-    text = re.sub(r"(?<=`)_\b| ?(?<![\w\]])\[\d\]_?", "", text)
-    return re.sub(r"\*\*(\w[^*]{0,200})\*\*|</?(?:p|b|i|em|strong|ul|ol|li|br)/?>", r"\1", text)
+    text = re.sub(r"(?<![\w\]])!?\[([^\]]{1,200})\]\([^)\s]{1,300}\)|\[(`[^`]+`)\]", r"\1\2", text)
+    marks = r"(`[^`]*`)_?|\*\*(\w[^*]{0,200})\*\*| \[\d\]_?|</?(?:p|b|i|em|strong|ul|ol|li|br)/?>"
+    return re.sub(marks, r"\1\2", text)

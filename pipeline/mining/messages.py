@@ -6,32 +6,40 @@ from omni_memory.pipeline.mining import cues
 from omni_memory.pipeline.mining.cues import Reading, finished, has, insight, refused, word_count
 from omni_memory.pipeline.mining.layout import plain
 from omni_memory.pipeline.mining.passages import flattened, passages
-from omni_memory.pipeline.prose import classify
+from omni_memory.pipeline.prose import classify, sentences
 
 _MIN_WORDS = 7
 #: A body this long explains itself even with few of the usual words.
-_ESSAY_WORDS = 30
+_ESSAY_WORDS = 20
+_TIDYING_SCORE = 5
+#: A subject this long, with no blank line after it, runs on into the next line.
+_WRAPPED = 55
 
 _BOT = r"(?i)\[bot\]|\bbot\b|dependabot|renovate|github-actions|pre-commit-ci|semantic-release"
 _RELEASE = (
-    r"^\W*(?:(?:chore|build|ci)(?:\(.*?\))?: *)?(?:v?\d+\.\d+\S*(?: |$)|release[: ]+(?:v(?:ersion )?)?\d"
-    r"|bump\b|(?:prepare|preparing|start|cut|tag)\b.{0,20}\b(?:release|version|\d+\.\d)|now working on"
-    r"|(?:update|upgrade)\b.{0,40}\b(?:dependenc|deps|requirements|changelog|lock ?file|to v?\d))"
-    r"|^\W*(?:automated|release|\w+\((?:release|deps[\w-]*)\))\W"
+    r"^\W*(?:(?:chore|build|ci)(?:\(.*?\))?: *)?(?:v?\d+\.\d+\S*(?: |$)|bump\b|now working on"
+    r"|release[: ]+(?:v(?:ersion )?)?\d|(?:prepar\w+|start|cut|tag)\b.{0,20}\b(?:release|version)"
+    r"|up(?:date|grade)\b.{0,40}\b(?:dependenc|deps|requirements|changelog|lock ?file|to v?\d))"
+    r"|^\W*(?:automated|\w+\((?:release|deps[\w-]*)\))\W"
 )
 _HOUSEKEEPING = (
-    r"^(?:docs?|style|wip|fixup!|squash!|merge (?:branch|pull|remote|main|master))\b|\btypos?\b"
-    r"|\b(?:spelling|grammar|wording|docstrings?|documentation|readme|changelog|whitespace|pep ?8"
-    r"|flake8|pyflakes|pyupgrade|gofmt|rustfmt|clippy|lint(?:er|ing)?|reformat\w*|code style"
-    r"|(?:review|pr) (?:comments?|feedback|suggestions?)|code review|address\w* (?:review|comments)"
-    r"|clean[- ]?ups?|unused|dead code|comments?$)\b"
+    r"^\W*(?:docs?|style|wip|fixup|squash!|ruff)\b|^merge (?:branch|pull|commit|remote)"
+    r"|\b(?:typos?|spelling|grammar|wording|docstrings?|docs|document(?:ation)?|readme|changelog"
+    r"|pep ?8|flake8|pyflakes|pylint|pyupgrade|gofmt|rustfmt|clippy|lint(?:er|ing)?|reformat\w*"
+    r"|code style|(?:review|pr) (?:comments?|feedback|suggestions?)|code review|unused|dead.code"
+    r"|address\w* (?:review|comments|feedback)|comments?$|(?:compiler|build) warnings?)\b"
 )
-_TYPE = r"^(?:fix|feat|perf|refactor|chore|build|ci|test|revert|bug ?fix|hotfix)(?:\((.*?)\))?!?: *"
+#: A change of form has to give more of a reason than a change of behaviour.
+_TIDYING = (
+    r"\b(?:refactor|renam|mov(?:e|ed|ing)\b|inlin|extract|split|isolat|simplif|clean|tidy|reorder"
+    r"|redundant|unnecessary|unneeded|readab|clarif|consisten|mypy|typing|annotat|type.hint|minor"
+    r"|moderni[sz]|dedup|whitespace|cosmetic|tweak|coverage|(?:small|some|various|more|few) \w+s\b)"
+)
 _FIX = r"^\W*(?:[\w/., -]{1,30}: *)?(?:(?:bug|hot)?fix\w*|correct\w*|repair|resolve[sd]?)\b"
 _TRAILER = (
-    r"(?im)^[ \t]*(?:(?:[a-z]+-)+(?:by|id|to|url|on|with)|cc|refs?|see-also|pr|bug|issue|ticket|link"
-    r"|(?:fixes|closes|resolves)(?=: *\S*[#/\d]\S*$)|branch|extra|rename|committer|test(?:ed)?) ?:.*$"
-    r"|^\W*(?:cherry[- ]picked from|generated with|this reverts commit [0-9a-f]+\.?$).*$"
+    r"(?im)^[ \t]*(?:(?:[a-z]+-)+(?:by|id|to|url|on|with)|cc|refs?|see-also|pr|link|credits?|tested"
+    r"|(?:fixes|closes|resolves|bug|issue|ticket)(?=: *\S*[#/\d]\S*$)|branch|committer) ?:.*$"
+    r"|^[^\w\n]*(?:cherry[- ]picked from|generated with|this reverts commit [0-9a-f]+\.?$).*$"
     r"|^[ \t]*(?:[-=_*]{3,}|#{1,4} [^\n]{1,40}|[-*] \[[ x]\].*)$|<!--.{0,500}?-->"
 )
 _TAIL = r"(?im)^(?:--HG--|#? ?Conflicts:|#* *(?:test plan|checklist|how to test)\b)"
@@ -41,7 +49,8 @@ _ASIDE = (
     r"(?:add|updat|includ|fix|adjust|improv|extend|wr[io]t|remov)\w*\b.{0,30}"
     r"\b(?:tests?|docs?|documentation|changelog|docstrings?|comments?|typos?)\b"
     r"|^(?:all )?(?:\w+ )?tests? (?:\w+ )?(?:pass|added|updated|cover)|^(?:tested|verified)\b"
-    r"|^while (?:at it|here|there|we're|i)|^no (?:functional|behaviou?r\w*) change"
+    r"|^while (?:at it|here|there|we're|i)|^no (?:functional|behaviou?r\w*) change|^\S+\W*$"
+    r"|^(?:i|also,? i)\b(?!.*\b(?:because|since|so|but|instead)\b)|^(?:as )?(?:discussed|requested)"
 )
 _SYMPTOM = (
     r"\b(?:crash|leak|race|deadlock|hang|overflow|panic|segfault|infinite|use[- ]after[- ]free"
@@ -63,9 +72,10 @@ def read_message(message: str, author: str) -> Reading:
         return refused(first, "bot commit")
     if re.search(_RELEASE, first.lower()) and not has(r"\bbecause\b", message[: cues.MAX_READ]):
         return refused(first, "release chore")
-    if body[:1].islower() and not re.search(r"[.)]$", first):  # a subject that was wrapped
-        more, _, body = body.partition("\n\n")
-        first = " ".join([first, *more.split()])
+    if body[:1].islower() and len(first) > _WRAPPED and not first.endswith((".", ")")):
+        opening, _, rest = body.partition("\n\n")
+        first, *more = sentences(f"{first}\n{opening}")
+        body = f"{' '.join(more)}\n\n{rest}"
     said = _explanation(body, first) if body.strip() else []
     if has(_HOUSEKEEPING, first) and not (
         said and has(_FIX, first) and insight(" ".join(said)) > 3
@@ -89,42 +99,50 @@ def _is_revert(message: str) -> bool:
 
 
 def _subject(line: str) -> str:
-    """Drop the conventional type and the issue numbers, and keep the scope."""
-    line = re.sub(r"\s*\((?:(?:fix\w*|closes?) )?#\d+(?:, #\d+)*\)|^\[[^\]]{1,20}\]\s*", "", line)
-    if typed := re.match(_TYPE, line, re.IGNORECASE):
-        rest = line[typed.end() :]
-        line = f"{typed[1]}: {rest}" if typed[1] else rest
-    return plain(line).strip() or line
+    """Drop the issue numbers, and a tag such as a backport's."""
+    bare = re.sub(r" ?\((?:(?:fix\w*|closes?) )?#\d+(?:, #\d+)*\)|^\[[^\]]{1,20}\] *|^[-*] ", "", line)
+    return plain(bare).strip() or line
 
 
 def _explanation(body: str, subject: str) -> list[str]:
     body = re.sub(_TRAILER, "", re.split(_TAIL, body, maxsplit=1)[0])
-    if re.search(r"\(#\d+\)$", subject) and body.lstrip().startswith("* "):
-        body = _unsquashed(body)
+    if re.search(r"#\d+", subject) and re.match(r"\s*\* [^\n]*(?:\n\n|\s*\Z)", body):
+        body = _unsquashed(body, subject)
     title = _subject(subject).lower().rstrip(".")
     said = (s for s in flattened(passages(body, _ASIDE)) if s.lower().rstrip(".") != title)
     return list(dict.fromkeys(said))
 
 
-def _unsquashed(body: str) -> str:
-    """Of a squashed pull request's steps keep the first, since later ones only amend the draft."""
-    step = re.split(r"(?m)^\* ", body)[1] if re.search(r"(?m)^\* ", body) else ""
-    return "" if re.search(r"(?m)^\* Revert", body) else step.partition("\n")[2]
+def _unsquashed(body: str, subject: str) -> str:
+    """Keep the step of a squashed pull request that its title names. The others amend a draft."""
+    if "\n* Revert" in body:
+        return ""
+    title = set(re.findall(r"\w{4,}", subject.lower()))
+    for number, step in enumerate(re.split(r"(?:\A\s*|\n\n)\* ", body)[1:]):
+        first, _, rest = step.partition("\n")
+        shared = len(title & set(re.findall(r"\w{4,}", first.lower())))
+        if rest.strip() and (number == 0 or shared * 2 > len(title)):
+            return rest
+    return ""
 
 
 def _explains(subject: str, body: str) -> bool:
     words = word_count(body)
     if words < _MIN_WORDS - 2 * has(cues.WHY, body):
         return False
-    return insight(body) + has(_FIX, subject) + (words >= _ESSAY_WORDS) >= 2
+    score = insight(body) + has(f"{_FIX}|{_SYMPTOM}", subject) + (words >= _ESSAY_WORDS)
+    return score >= (_TIDYING_SCORE if has(_TIDYING, subject) and not has(_FIX, subject) else 2)
 
 
 def _says_enough(line: str, subject: str) -> bool:
     """Whether a subject alone gives a reason, or names both a fault and when it happens."""
-    if word_count(subject) < _MIN_WORDS - 1 or not passages(subject):
+    words = word_count(subject) + subject.count("`") // 2
+    if words < _MIN_WORDS or has(_TIDYING, subject) or not passages(subject):
         return False
-    fault = has(_SYMPTOM, subject) or has(_FIX, line)
-    return has(cues.WHY, subject) or (fault and has(_CONDITION, subject))
+    if has(_CONDITION, subject) and has(_SYMPTOM, subject):
+        return True
+    explained = has(cues.WHY, subject) or (has(_FIX, line) and has(_CONDITION, subject))
+    return explained and words >= _MIN_WORDS + 2 - has(r"\bbecause\b", subject) * 2
 
 
 def _revert(line: str, said: list[str]) -> Reading:

@@ -14,16 +14,18 @@ _INLINE = 130
 _ERROR_LINE = r"^\W*(?:E +)?((?:[\w.]*(?:Error|Exception|Warning)|error|panic)\b.{0,20}: .{5,})"
 _POINTS_AHEAD = (
     r"\b(?:following|follows|like|such as|e\.g|examples?|instance|below|consider|here|this|these"
-    r"|before|after)\b[^,]*$|\b(?:as|with|is|are|was|be|of|to|in|from|by|see|that|\w+ing|do|use)\W*$"
+    r"|before|after)\b[^,]*$"
+    r"|\b(?:as|with|is|are|was|be|of|to|in|from|by|see|that|\w+ing|do|use|write|run|get)\W*$"
 )
 _POINTS_BACK = (
     r"^(?:this|that|these|those|it|they|which|so|but|however|instead|now|here|then|and|or|because"
-    r"|otherwise|therefore|thus|hence|also|both|the (?:former|latter|first|second)|in th\w+ case)\b"
+    r"|otherwise|therefore|thus|hence|also|both|in th\w+ case|for (?:example|instance)"
+    r"|the (?:former|latter|first|second|third|other)|another|finally|similarly)\b"
 )
 _POINTS_OUT = (
     r"\b(?:see|as|the|from|described|mentioned|shown|same as)(?: \w+)? (?:above|below)\b"
     r"|\b(?:upcoming|later|future|subsequent|following|next) (?:commits?|patch|changes?|pr)\b"
-    r"|\bin a follow[- ]?up\b"
+    r"|\bin a follow[- ]?up\b|\bditto\b|^let's (?:see|look|take)"
 )
 _REFERENCE = r"https?://\S+|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b|(?:\b[\w/.-]{1,60})?#\d+|\bgh-\d+"
 _SIGNPOST = (

@@ -8,7 +8,7 @@ _SOURCE = re.compile(
     r"|exs?|erl|hs|mli?|clj[sc]?|dart|zig|nim|jl|r|p[lm]|mm?|fs|groovy|vue|svelte|sql|proto|tf|cu"
     r"|el|vim|ps1|sol|f90)$"
 )
-_TEST = re.compile(
+TEST = (
     r"(^|/)(tests?|testing|__tests__|specs?|testdata|fixtures|e2e|bench(es|marks?)?|[\w-]+[_-]tests?"
     r"|\w+\.tests?)/|(^|/)(test[_-][^/]*|conftest\.py|tests?\.\w+)$|[._-](tests?|spec|bench)\.\w+$"
 )
@@ -16,7 +16,7 @@ _TEST_CLASS = re.compile(r"[a-z]Tests?\.\w+$")
 _SAMPLE = re.compile(r"(^|/)(docs?|documentation|website|_?examples?|samples?|demos?)/")
 _PACKAGE_PATH = re.compile(r"(^|/)src/main/")
 _PROSE = re.compile(
-    r"\.(mdx?|mdc|markdown|rst|adoc|txt|po|svg|png|jpe?g|gif|ico|pdf)$|(^|/)\.(mailmap|changeset/)"
+    r"\.(mdx?|mdc|markdown|rst|adoc|txt|po|svg|png|jpe?g|gif|ico|pdf)$|(^|/)\.(mailmap|changeset/|github/issue_t)"
     r"|(^|/)(authors|changes|changelog|news|history|licen[cs]e|readme|todo|contributors)\b[^.]*$"
 )
 _LOCK = re.compile(r"(\.lock|-lock\.\w+|\.lockb|go\.sum|\.snap)$")
@@ -34,7 +34,7 @@ def role(path: str) -> str:
         return "docs"
     if is_code and _PACKAGE_PATH.search(lower):  # a folder there is a package, such as com/example
         return "source"
-    if _TEST.search(lower) or _TEST_CLASS.search(path):
+    if re.search(TEST, lower) or _TEST_CLASS.search(path):
         return "test"
     if _SAMPLE.search(lower):
         return "docs"

@@ -18,7 +18,8 @@ _BATCH = 1000
 #: How many new commits are looked through for the last tip, before all are listed again.
 _STEP = 50
 
-_KEPT = {field.name: f"a.{field.name}" for field in ANCHOR}
+_DISTINCTIVE = 11
+_MOVED = anchor(**{f.name: f"a.{f.name}" for f in ANCHOR} | {"path": "path", "symbol": "symbol"})
 #: Where an old anchor's code is today: in its own file, else in the one file of that name, else
 #: in the one file that has a symbol of so distinctive a name.
 _MEMORIES = f"""
@@ -26,20 +27,23 @@ WITH kept AS (FROM recent WHERE skipped IS NULL),
 pinned AS (
     SELECT commit, unnest(anchors) AS a, generate_subscripts(anchors, 1) AS n
     FROM kept WHERE age >= {RECENT} AND lasting
-), places AS (
-    SELECT path, symbol AS name FROM symbols WHERE symbol IN (SELECT a.symbol FROM pinned)
-    UNION SELECT path, parse_filename(path) FROM files
+), spellings AS (
+    SELECT path, symbol, split_part(symbol, '.', -1) AS name FROM symbols
+    WHERE name IN (SELECT split_part(a.symbol, '.', -1) FROM pinned)
+    UNION SELECT path, NULL, parse_filename(path) FROM files
     WHERE skipped IS NULL AND path NOT IN (SELECT path FROM symbols)
 ), matched AS (
-    SELECT commit, n, a, path, CASE WHEN path = a.path THEN 0
+    SELECT commit, n, a, path, symbol, CASE WHEN symbol IS DISTINCT FROM a.symbol THEN 3
+        WHEN path = a.path THEN 0
         WHEN parse_filename(path) = parse_filename(a.path) THEN 1 ELSE 2 END AS distance
-    FROM pinned JOIN places ON name = coalesce(a.symbol, parse_filename(a.path))
-    WHERE distance < 2 OR length(name) >= 12
+    FROM pinned JOIN spellings
+        ON name = coalesce(split_part(a.symbol, '.', -1), parse_filename(a.path))
+    WHERE distance < 2 OR length(if(distance = 2, symbol, name)) >= {_DISTINCTIVE}
     QUALIFY distance = min(distance) OVER (PARTITION BY commit, n)
         AND count(*) OVER (PARTITION BY commit, n, distance) = 1
 ), alive AS (
-    SELECT commit, list({anchor(**_KEPT | {"path": "path"})} ORDER BY n) AS anchors
-    FROM (FROM matched QUALIFY n = min(n) OVER (PARTITION BY commit, path, a.symbol))
+    SELECT commit, list({_MOVED} ORDER BY n) AS anchors
+    FROM (FROM matched QUALIFY n = min(n) OVER (PARTITION BY commit, path, symbol))
     GROUP BY commit
 ), reverts AS (
     SELECT commit, reverts FROM recent WHERE reverts IS NOT NULL

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from omni_memory.pipeline.contents import read_contents
 from omni_memory.pipeline.mining.candidates import anchor, candidates
-from omni_memory.pipeline.mining.roles import role
+from omni_memory.pipeline.mining.roles import TEST, role
 from omni_memory.pipeline.parsing.outline import Comment
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
 from omni_memory.schemas.memory import memory_id
@@ -45,6 +45,7 @@ WITH kept AS (
     UNION ALL SELECT unnest(list_distinct([path, parse_filename(path)])), path, NULL FROM parsed
 ), known AS (
     FROM spelled SEMI JOIN names USING (name) WHERE regexp_matches(name, '[_./A-Z]')
+        AND (name = path OR NOT regexp_matches(lower(path), '{TEST}'))
     QUALIFY count(*) OVER (PARTITION BY name) = 1
 ), places AS (
     SELECT id, 0 AS n, path, symbol FROM kept WHERE type = 'comment'
@@ -61,7 +62,8 @@ WITH kept AS (
     ) SEMI JOIN kept USING (path) GROUP BY path
 )
 SELECT id, text, kind,
-    CASE WHEN type = 'docs' AND anchors IS NULL THEN 'names no code' END AS status_reason,
+    CASE WHEN type = 'docs' AND anchors IS NULL AND contains(path, '/') THEN 'names no code' END
+        AS status_reason,
     coalesce(anchors, []) AS anchors,
     [{{'type': if(type = 'comment', type, 'file'), 'ref': path, 'detail': detail, 'quote': quote}}]
         AS sources,
