@@ -98,6 +98,10 @@
     . (string) @path
     [(identifier) @child (member_expression) @child (call_expression arguments: (arguments . (string) @module .))] .)
   (#any-of? @_use "use" "route")) @mount
+(call_expression
+  function: (member_expression object: (_) @router property: (_) @_use)
+  arguments: (arguments . (identifier) @child .)
+  (#eq? @_use "use")) @mount
 
 ; Commander
 (call_expression

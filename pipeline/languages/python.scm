@@ -66,7 +66,7 @@
   (#set! frameworks "django")) @route.pattern)
 (list (call
   function: (identifier) @_path
-  arguments: (argument_list . (string) @path . (call function: (identifier) @_include arguments: (argument_list . (string) @module)))
+  arguments: (argument_list . (string) @path . (call function: (identifier) @_include arguments: (argument_list . [(string) @module (identifier) @child (attribute) @child])))
   (#any-of? @_path "path" "re_path" "url")
   (#eq? @_include "include")) @mount)
 

@@ -37,6 +37,8 @@ class Rules(NamedTuple):
     quotes_matter: bool = False
 
     # Definitions
+    blanked: str = ""
+    nested_functions: bool = True
     wrappers: Words = _NONE
     attributes: Words = _NONE
     public: str = ""

@@ -9,8 +9,8 @@ from omni_memory.pipeline.languages.rules import Rules
 from omni_memory.pipeline.linking.code import Code, ancestors
 from omni_memory.pipeline.linking.manifests import read_json, read_toml, table_at, text_at
 from omni_memory.pipeline.linking.targets import OUTSIDE, Target
+from omni_memory.pipeline.mining.roles import role
 
-_SAMPLES = re.compile(r"(^|/)(tests?|testing|testdata|fixtures?|examples?|samples?|docs?)/")
 _GO_MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
 _SCRIPT_SUFFIX = re.compile(r"\.[cm]?jsx?$")
 _BUILT = re.compile(r"^(?:\./)?(?:dist|lib|build|out)/(?:(?:cjs|esm|types)/)?")
@@ -51,7 +51,7 @@ def _python(code: Code, rules: Rules, path: str, module: str) -> Target | None:
         root
         for package in code.files_like(f"{top}/__init__.py")
         if not code.exists(join(root := join(package, "../.."), "__init__.py"))
-        and not _SAMPLES.search(f"{root}/")
+        and role(package) == "source"
     ]
     if len(elsewhere) == 1:
         return python_module(code, join(elsewhere[0], relative))

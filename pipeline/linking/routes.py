@@ -12,14 +12,10 @@ from omni_memory.pipeline.linking.manifests import read_json, read_toml, table_a
 from omni_memory.pipeline.linking.modules import built_from, go_module, join
 from omni_memory.pipeline.linking.resolver import Resolver
 from omni_memory.pipeline.linking.targets import Target
+from omni_memory.pipeline.mining.roles import role
 from omni_memory.pipeline.parsing.facts import FUNCTIONS, HERE, MODULE, TYPES, VALUES, Route
 from omni_memory.workspace.redact import redact
 
-#: What tests declare is no part of the product's surface.
-TESTS = re.compile(
-    r"(^|/)(tests?|testing|__tests__|testdata|fixtures?|spec|e2e|[\w-]+-tests)/"
-    r"|(^|/)(test_[^/]*|conftest\.py|tests\.py)$|[._](test|spec)\.\w+$|Tests?\.\w+$"
-)
 MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "package.json")
 _CONSOLE_SCRIPTS = re.compile(r"console_scripts(.*?)(?:\]|\n\S|\Z)", re.DOTALL)
 _SCRIPT = re.compile(r"([\w.-]{1,100}) *= *([\w.]+:[\w.]+)")
@@ -43,7 +39,8 @@ class Declared(NamedTuple):
 
 
 def declared_in(resolver: Resolver, path: str) -> list[Declared]:
-    if TESTS.search(path):
+    """What tests declare is no part of the product, and is left out."""
+    if role(path) == "test":
         return []
     routes = resolver.code.facts(path)["routes"]
     found = [row for route in routes if (row := _declared(resolver, path, route))]
@@ -109,7 +106,7 @@ def _program(code: Code, path: str) -> str:
 
 def scripts_in(code: Code, python: Resolver, path: str) -> list[Declared]:
     """Return the commands that a package's manifest installs."""
-    if TESTS.search(path):
+    if role(path) == "test":
         return []
     text, rows = code.text(path), []
     for name, entry in _scripts(posixpath.basename(path), text).items():
@@ -166,12 +163,18 @@ def mounted(declared: Sequence[Declared]) -> list[tuple[object, ...]]:
         (row.path, row.line, row.kind, row.method, name, row.to_path, row.to_symbol)
         for row in declared
         if row.kind not in _ROUTERS
-        for name in (map(_url, places(row, frozenset())) if row.kind == "http" else [row.name])
+        for name in (
+            [_url(parts, row.path) for parts in places(row, frozenset())]
+            if row.kind == "http"
+            else [row.name]
+        )
     }
     return sorted(rows, key=repr)
 
 
-def _url(parts: list[str]) -> str:
+def _url(parts: list[str], path: str) -> str:
+    """Python's frameworks tell `/users/` from `/users`; the others join `/users` and `/` to one."""
     bare = [part.removeprefix("^").removesuffix("$") for part in parts if part] or [""]
-    url = "/" + "/".join(filter(None, (part.strip("/") for part in bare)))
-    return url + "/" if len(bare[-1]) > 1 and bare[-1].endswith("/") else url
+    url = "/" + "/".join(filter(None, "/".join(bare).split("/")))
+    slash = bare[-1].endswith("/") and (bare[-1] != "/" or path.endswith(".py"))
+    return url + "/" if slash and url != "/" else url

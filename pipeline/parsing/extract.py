@@ -1,6 +1,7 @@
 """One file's outline. This runs in a parsing process."""
 
 import json
+import re
 
 from omni_memory.pipeline.parsing.chains import NOTHING, Chains
 from omni_memory.pipeline.parsing.comments import read_comments
@@ -26,7 +27,7 @@ from omni_memory.pipeline.parsing.tokens import Tokens
 
 def extract(grammar: Grammar, content: bytes, full: bool) -> Outline:
     source, rules = unify(content), grammar.rules
-    root = grammar.parser.parse(source).root_node
+    root = grammar.parser.parse(_blanked(source, rules.blanked)).root_node
     reading = Reading(rules, grammar.matches(root), len(source))
     comments, docstrings = (
         [(match.node, scope) for match, scope in reading.found[role]]
@@ -42,6 +43,15 @@ def extract(grammar: Grammar, content: bytes, full: bool) -> Outline:
     prose = tuple(read_comments(source, comments, docstrings, reading.defined))
     facts = json.dumps(_facts(reading, Chains(rules)), separators=(",", ":"))
     return Outline(fingerprint, None, symbols, prose, facts)
+
+
+def _blanked(source: bytes, pattern: str) -> bytes:
+    """Hide from the grammar what the pattern's group matches, as in `class DLL_EXPORT Name`."""
+
+    def blank(found: re.Match[bytes]) -> bytes:
+        return found[0].replace(found[1], b" " * len(found[1]))
+
+    return re.sub(pattern.encode(), blank, source) if pattern else source
 
 
 def _facts(reading: Reading, chains: Chains) -> Facts:

@@ -56,6 +56,10 @@ class Reading:
         kind, name = match.pattern.detail, clean_name(text_of(name_node))
         if scope.match and scope.match.node == match.node and scope.parent:
             scope = scope.parent  # one declaration of several names
+        if kind == "function" and not (scope.is_open or self._rules.nested_functions):
+            # An `#if` has unbalanced the braces, and what follows is really at the outer level.
+            while scope.parent and not scope.is_open:
+                scope = scope.parent
         holds = scope.is_open if kind == "constant" else scope.kind in _FILE_LEVEL
         if kind in VALUES and (not holds or name == "_"):
             scope.bind(name, _binding(match, scope))

@@ -18,6 +18,8 @@ _FIRST_ARGUMENT = re.compile(r"""\(\s*[\[{]?\s*[rf]?(["'])(.*?)\1""")
 _NAMED_ARGUMENT = re.compile(
     r"""\b(?:value|path|rule|name|prefix|url_prefix)\s*=\s*[\[{]?\s*[rf]?(["'])(.*?)\1"""
 )
+#: Others name this router by its module.
+_DJANGO_ROUTER = "urlpatterns"
 _MAX_HOPS, _MAX_PATH = 50, 200
 
 
@@ -129,9 +131,8 @@ class Routes:
 
     def _router(self, node: Node | None, scope: Scope) -> tuple[str, str]:
         """Trace a router back, and return its prefix and the chain by which others name it."""
-        if node is None:
-            return "", ""
-        prefix, named = "", HERE + scope.symbol if scope.symbol else ""
+        own = scope.symbol if scope.symbol != _DJANGO_ROUTER else None
+        prefix, named = "", HERE + own if own else ""
         for hop in range(_MAX_HOPS):
             if node is None:
                 break

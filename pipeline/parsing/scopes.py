@@ -63,8 +63,8 @@ def clean_name(text: str) -> str:
     if text.isidentifier():
         return text
     if operator := re.search(r"\boperator\b", text):
-        head = clean_name(text[: operator.start()] + "operator")
-        return head + "".join(text[operator.end() :].split())
+        owner = clean_name(text[: operator.start()].rstrip(": ")) if operator.start() else ""
+        return qualify(owner, "".join(text[operator.start() :].split()))
     bare = text
     while (shorter := re.sub(r"(?<=\w)\s*(<[^<>]*>|\[[^\[\]]*\])", "", bare)) != bare:
         bare = shorter
