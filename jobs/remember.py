@@ -12,7 +12,15 @@ from omni_memory.jobs.reading import open_reader
 from omni_memory.pipeline.statements import relation
 from omni_memory.query.reader import Reader
 from omni_memory.schemas import entries
-from omni_memory.schemas.memory import DELIBERATE, EPISODES, KINDS, MAX_TEXT, Memory, branch_of, memory_id
+from omni_memory.schemas.memory import (
+    DELIBERATE,
+    EPISODES,
+    KINDS,
+    MAX_TEXT,
+    Memory,
+    branch_of,
+    memory_id,
+)
 from omni_memory.workspace import clock, git, journals
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import NotFound, UsageError
@@ -139,8 +147,7 @@ def _write(reader: Reader, memory: Memory, replaces: str | None) -> Memory:
     ]
     if replaced:
         writes.append((replaced, entries.superseded(replaced, memory)))
-    for scope in dict.fromkeys(target.scope for target, _ in writes):
-        journals.record(reader.checkout, [e for t, e in writes if t.scope == scope], scope)
+    journals.record_each(reader.checkout, writes)
     return entries.apply(entry | {"at": memory.created_at}, earlier) or memory
 
 

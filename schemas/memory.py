@@ -78,6 +78,9 @@ ORIGINS = ("remembered", "imported", "team", "chat", "llm", "document", "mined")
 #: Origins that somebody chose to store: no filter or similarity ever drops these.
 DELIBERATE = ("remembered", "imported", "team")
 
+#: The `status_reason` of the blank that keeps an erased memory from being found again.
+ERASED = "erased"
+
 MAX_TEXT = 100_000
 
 LIST_FIELDS = (

@@ -12,9 +12,10 @@ from omni_memory.workspace.redact import redact_all
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Iterable, Mapping, Sequence
 
     from omni_memory.schemas.entries import Entry
+    from omni_memory.schemas.memory import Memory
     from omni_memory.workspace.checkout import Checkout
     from omni_memory.workspace.journal import Position
 
@@ -52,6 +53,12 @@ def record(
         Journal(os.path.join(checkout.own("inbox"), "journal")).append(clean, timeout)
         return False
     return True
+
+
+def record_each(checkout: Checkout | None, writes: Sequence[tuple[Memory, Entry]]) -> None:
+    """Write each entry to the journal that holds the memory beside it."""
+    for scope in dict.fromkeys(memory.scope for memory, _ in writes):
+        record(checkout, [entry for memory, entry in writes if memory.scope == scope], scope)
 
 
 def drain_inbox(checkout: Checkout, timeout: float | None = None) -> None:

@@ -17,34 +17,42 @@ from omni_memory.schemas.tables.memories import (
     from_arrow,
     to_row,
 )
+from omni_memory.schemas.tables.upkeep import MERGES
 from omni_memory.workspace import mentions
 
 #: For each memory that should exist, what it is made of, and a digest of that. A mined memory
 #: outlives its source only if somebody locked, retired, edited, confirmed or imported it.
+#: What was said on an `unmerged` branch neither folds with the others nor marks them.
 _RECIPES = f"""
 WITH judged AS (
     SELECT id, list_sort(list_distinct(flatten(list(fields)))) AS fields
     FROM verdicts SEMI JOIN (FROM stored WHERE origin = 'mined') USING (id) GROUP BY id
 ), alive AS (
     SELECT id, concat(s.digest, ':', a.digest) AS parts, j.fields,
-        coalesce(s.origin, a.origin) AS origin,
+        coalesce(s.origin, a.origin) AS origin, s.compatible,
+        CASE WHEN s.branch_id NOT IN (SELECT branch_id FROM merges)
+            THEN split_part(s.branch_id, '.', 1) END AS unmerged,
         coalesce(s.locked OR s.status <> 'active' OR len(s.revisions) > 0, false) AS decided
     FROM stored s FULL JOIN accepted a USING (id) LEFT JOIN judged j USING (id)
     WHERE a.digest IS NOT NULL OR s.origin <> 'mined' OR s.locked OR s.status <> 'active'
         OR list_has_any(j.fields, ['*', 'text', 'anchors'])
 ), folds AS (
     SELECT r.id, min(r.other) AS keeper, any_value(own.parts) AS parts
-    FROM relations r JOIN alive own USING (id) SEMI JOIN alive kept ON kept.id = r.other
+    FROM relations r JOIN alive own USING (id) JOIN alive kept ON kept.id = r.other
     WHERE relation = 'duplicate' AND own.origin NOT IN {DELIBERATE} AND NOT own.decided
+        AND own.unmerged IS NOT DISTINCT FROM kept.unmerged
+        AND NOT coalesce(list_contains(own.compatible, r.other), false)
     GROUP BY r.id
 ), absorbed AS (
     SELECT keeper AS id, list_sort(list(id)) AS ids, sum(hash(parts)) AS parts
     FROM folds GROUP BY keeper
 ), rivals AS (
-    SELECT id, list_sort(list_distinct(list(other))) AS ids
+    SELECT r.id, list_sort(list_distinct(list(other))) AS ids
     FROM (SELECT id, other FROM relations WHERE relation = 'conflict'
-        UNION ALL SELECT other, id FROM relations WHERE relation = 'conflict')
-    GROUP BY id
+        UNION ALL SELECT other, id FROM relations WHERE relation = 'conflict') r
+    JOIN alive own USING (id) JOIN alive rival ON rival.id = r.other
+    WHERE rival.unmerged IS NULL OR own.unmerged = rival.unmerged
+    GROUP BY r.id
 )
 SELECT id, alive.fields, folds.keeper, absorbed.ids AS absorbed, rivals.ids AS rivals,
     hash(concat_ws('|', alive.parts, alive.fields, folds.keeper, absorbed.parts, rivals.ids))::TEXT
@@ -122,7 +130,7 @@ STAGE = Stage(
     "Join mined and stored memories, with verdicts, duplicates and conflicts.",
     "1",
     reconcile,
-    inputs=(STORED, VERDICTS, ACCEPTED, RELATIONS),
+    inputs=(STORED, VERDICTS, ACCEPTED, RELATIONS, MERGES),
     outputs=(MEMORIES,),
     probe=mentions.version,
 )

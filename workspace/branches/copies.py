@@ -1,0 +1,121 @@
+"""Finding work again after a squash, rebase or cherry-pick has given it new commits."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from omni_memory.workspace.branches import commits
+from omni_memory.workspace.branches.commits import Commit, Span
+
+#: Fewer changed lines than this could turn up in a larger commit by chance.
+_DISTINCT_LINES = 3
+#: How much must survive of work that a commit names, whose conflicts may have been resolved.
+_SURVIVING = 0.5
+_DECORATION = re.compile(r"^[\s*-]+|\s*\([#!]\d+\)\s*$|\s+$")
+
+
+class Work(NamedTuple):
+    """What a branch did from `start` to `tip`, and its commits less the merges."""
+
+    start: str
+    tip: str
+    commits: tuple[Commit, ...]
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.tip
+
+
+class Copy(NamedTuple):
+    how: str
+    #: The last of the commits that hold the work.
+    commit: Commit
+
+
+class Finder:
+    """Looks for each of `works` among `targets`, which are newest first.
+
+    Only commits that touch every path of a piece of work are read, so few diffs are made.
+    """
+
+    def __init__(self, root: str, works: list[Work], targets: Iterable[Commit]) -> None:
+        self.root = root
+        self.targets = [commit for commit in targets if len(commit.parents) == 1]
+        pieces = {span for work in works for span in _pieces(work)}
+        self.files = commits.changed_files(root, [*pieces, *(c.span for c in self.targets)])
+        self.touching: dict[str, set[int]] = defaultdict(set)
+        for n, commit in enumerate(self.targets):
+            for path in self.files[commit.span]:
+                self.touching[path].add(n)
+        wanted = [
+            span
+            for work in works
+            for piece in _pieces(work)
+            for other in self._candidates(work, piece)
+            for span in (piece, other.span)
+        ]
+        self.lines = commits.changed_lines(root, wanted)
+
+    def paths(self, work: Work) -> set[str]:
+        return {path for span in _pieces(work) for path in self.files[span]}
+
+    def copies(self, work: Work) -> Iterator[Copy]:
+        """Yield each commit that holds the whole of the work, or completes a copy of it."""
+        for commit in self._holders(work, work.span, work.commits):
+            picked = len(work.commits) == 1 and commit.subject == work.commits[0].subject
+            yield Copy("cherry-pick" if picked else "squash", commit)
+        steps = [commit for commit in work.commits if self.files[commit.span]]
+        if len(work.commits) < 2 or not steps:
+            return
+        found = [self._holders(work, step.span, (step,)) for step in steps]
+        if not all(found):
+            return
+        graph = {commit.id: commit for holders in found for commit in holders}
+        for last in (commit for commit in self.targets if commit.id in graph):
+            others = [[c for c in holders if self._leads(c, last)] for holders in found]
+            if all(others):
+                picked = {holders[0].id for holders in others}
+                in_a_row = sum(graph[id_].parents[0] not in picked for id_ in picked) == 1
+                yield Copy("rebase" if in_a_row else "cherry-pick", last)
+
+    def _leads(self, commit: Commit, last: Commit) -> bool:
+        return commit is last or commits.contains(self.root, [last.id], commit.id)
+
+    def _candidates(self, work: Work, piece: Span) -> list[Commit]:
+        """Return the commits that touch all of a piece's paths, oldest first."""
+        own = {commit.id for commit in work.commits}
+        each = [self.touching.get(path, set()) for path in self.files[piece]]
+        shared = sorted(set.intersection(*each), reverse=True) if each else []
+        return [self.targets[n] for n in shared if self.targets[n].id not in own]
+
+    def _holders(self, work: Work, piece: Span, made_by: tuple[Commit, ...]) -> list[Commit]:
+        return [
+            commit
+            for commit in self._candidates(work, piece)
+            if self._holds(commit, piece, made_by)
+            and not commits.contains(self.root, [work.tip], commit.id)
+        ]
+
+    def _holds(self, commit: Commit, piece: Span, made_by: tuple[Commit, ...]) -> bool:
+        if self.files[piece].items() <= self.files[commit.span].items():
+            return True
+        if made_by and all(step.id in commit.message for step in made_by):
+            return True
+        ours, theirs = self.lines[piece], self.lines[commit.span]
+        if not ours:
+            return False
+        named = _names(commit, made_by)
+        if ours <= theirs:
+            return named or ours == theirs or len(ours) >= _DISTINCT_LINES
+        return named and len(ours & theirs) > _SURVIVING * len(ours)
+
+
+def _pieces(work: Work) -> list[Span]:
+    return [work.span, *(commit.span for commit in work.commits)]
+
+
+def _names(commit: Commit, steps: tuple[Commit, ...]) -> bool:
+    """Whether a message lists the subject of every step, as git and the forges write a squash."""
+    said = Counter(_DECORATION.sub("", line[:200]) for line in commit.message.split("\n"))
+    return bool(steps) and Counter(_DECORATION.sub("", s.subject[:200]) for s in steps) <= said
