@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 SOURCE := app jobs pipeline query workspace schemas
 
-.PHONY: memory test test-clients lint bench docs install FORCE
+.PHONY: memory test test-clients soak lint bench docs install FORCE
 
 memory: install  ## Build memory for this repository, or for REPO=path
 	"$(BIN)/omni-memory" -C "$(REPO)" build
@@ -15,6 +15,9 @@ test: $(VENV)/dev  ## Run the tests; ARGS go to pytest
 test-clients: $(VENV)/dev  ## Install Codex, Gemini CLI and OpenCode, and test with them
 	.ci/install-clients --all
 	OMNI_MEMORY_TEST_ALL=1 "$(BIN)/python" -m pytest -m other_clients $(ARGS)
+
+soak: $(VENV)/dev  ## Ten minutes of writers, hooks, servers and builds under faults
+	PYTHONPATH=tests "$(BIN)/python" -m support.soak $(ARGS)
 
 lint: $(VENV)/dev
 	"$(BIN)/ruff" check .

@@ -98,7 +98,7 @@ def test_a_comments_memory_goes_with_it_unless_locked(repo):
     project = billing(repo).project
     project.build()
     memory = project.recall("totals round")[0]
-    project.used([memory.id])
+    project.used(memory.id)
     repo.write({"billing/tax.py": TAX.replace("# Totals must", "x = 1  #").split("round half")[0]})
     project.build()
     assert memory.id not in [m.id for m in project.list(all=True)]

@@ -33,7 +33,7 @@ def test_export_flush_import_is_a_round_trip(repo, tmp_path):
     first = project.remember("Totals exclude tax.", symbols=["Invoice.total"], tags=["tax"])
     second = project.remember("Refunds go through the ledger.", kind="decision", lock=True)
     project.link(first.id, second.id)
-    project.used([first.id])
+    project.used(first.id)
     project.forget(project.recall("why integer cents")[0].id)
     project.build()
     before = durable(project)

@@ -19,6 +19,9 @@ Store amounts as integer cents
 Floats lost a cent on large invoices, because binary fractions cannot hold 0.10 exactly.
 Every amount must go through to_cents before it is summed.
 """
+MARKUP = '<img src=x onerror="alert(1)"> **banners** stay <b>text</b>'
+MARKUP_PATH = "<b>reports/<img src=x>.py"
+MARKUP_BRANCH = "<b>try</b>"
 
 
 def billing(repo):
