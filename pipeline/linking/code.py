@@ -1,6 +1,6 @@
 """The parsed files of a worktree, loaded as linking asks for them.
 
-Each question leaves a *cue* in `Code.cues`: a word such that the answer can change only if a file
+Each question leaves a *cue* on `Code.trail`: a word such that the answer can change only if a file
 whose change has the same cue does. That is how `link` knows which files to link again.
 """
 
@@ -21,7 +21,11 @@ from omni_memory.schemas.tables.table import TEXT
 READ = ">"
 _INDEX_STEMS = frozenset({"__init__", "index", "mod", "lib", "main"})
 #: After this many single look-ups in a table, it is quicker to load the rest of it.
-_SINGLE_LOOKUPS = 60
+_SINGLE_LOOKUPS = 30
+
+
+#: Cues, and the trails of the remembered answers that were used.
+Trail = list["str | Trail"]
 
 
 class Definition(NamedTuple):
@@ -75,36 +79,51 @@ class Code:
     def __init__(self, ctx: Context, outlines: Mapping[str, str]) -> None:
         #: The outline id of every file that was read.
         self.outlines = outlines
-        self.cues: set[str] = set()
+        self.trail: Trail = []
+        #: Names to load together with the first that is asked for, or None to load them all.
+        self.expected_names: Collection[str] | None = ()
         self._ctx = ctx
         self._stored: dict[str, str | None] = {}
-        self._facts: dict[str, Facts] = {}
+        self._facts: dict[str, tuple[Facts, str]] = {}
         self._definitions: dict[str, list[Definition]] = {}
         self._loaded_names: set[str] | None = set()
         self._lookups = {"facts": 0, "names": 0}
         self._texts: dict[str, str] = {}
 
+    def take_cues(self) -> list[str]:
+        """Return the cues left since the last call."""
+        cues, seen, waiting = set(), set(), [self.trail]
+        while waiting:
+            for item in waiting.pop():
+                if isinstance(item, str):
+                    cues.add(item)
+                elif id(item) not in seen:
+                    seen.add(id(item))
+                    waiting.append(item)
+        self.trail = []
+        return sorted(cues)
+
     def exists(self, path: str) -> bool:
-        self.cues.add(file_cue(path))
+        self.trail.append(file_cue(path))
         return path in self.outlines
 
     def first(self, paths: Iterable[str]) -> str | None:
         return next(filter(self.exists, paths), None)
 
     def has_folder(self, folder: str) -> bool:
-        self.cues.add(folder_cue(folder))
+        self.trail.append(folder_cue(folder))
         return folder in self._folders
 
     def files_like(self, ending: str) -> list[str]:
         """Return the files whose path ends with these whole parts."""
-        self.cues.add(file_cue(ending))
+        self.trail.append(file_cue(ending))
         if "/" not in ending:
-            self.cues.add(f"/{ending.partition('.')[0]}")
+            self.trail.append(f"/{ending.partition('.')[0]}")
         named = self._by_name.get(posixpath.basename(ending), ())
         return [path for path in named if f"/{path}".endswith(f"/{ending}")]
 
     def files_in(self, folder: str) -> list[str]:
-        self.cues.add(listing_cue(folder))
+        self.trail.append(listing_cue(folder))
         return self._by_folder.get(folder, [])
 
     def line_of(self, path: str, symbol: str) -> int:
@@ -113,7 +132,7 @@ class Code:
 
     def text(self, path: str) -> str:
         """Return a manifest's text."""
-        self.cues.add(content_cue(path))
+        self.trail.append(content_cue(path))
         if path not in self._texts:
             blob = self.outlines[path].partition(":")[0]
             content = read_contents(self._ctx.checkout, {blob: path}).get(blob, b"")
@@ -122,10 +141,11 @@ class Code:
 
     def facts(self, path: str) -> Facts:
         """Callers leave the cue for the part that they read."""
-        self.cues.add(READ + path)
-        if (facts := self._facts.get(path)) is None:
-            facts = self._facts[path] = self.facts_of(self.outlines[path]) or NO_FACTS
-        return facts
+        if (known := self._facts.get(path)) is None:
+            facts = self.facts_of(self.outlines[path]) or NO_FACTS
+            known = self._facts[path] = facts, READ + path
+        self.trail.append(known[1])
+        return known[0]
 
     def facts_of(self, outline: str) -> Facts | None:
         """Return None for an outline that the store no longer has."""
@@ -143,16 +163,23 @@ class Code:
             query = "SELECT id, facts FROM outlines WHERE id IN (FROM wanted)"
             self._stored.update(self._ctx.db.rows(query, wanted=keys(wanted)))
 
+    def uses(self, paths: Collection[str]) -> dict[str, str | None]:
+        """Return each file's `Uses`, as JSON."""
+        query = "SELECT id, uses FROM outlines WHERE id IN (FROM wanted)"
+        found = dict(self._ctx.db.rows(query, wanted=keys(self.outlines[path] for path in paths)))
+        return {path: found[self.outlines[path]] for path in paths}
+
     def definitions(self, ending: str) -> list[Definition]:
         """Return the symbols whose last one or two parts are `ending`, in order of path."""
         name = name_cue(ending)
-        self.cues.add(name)
+        self.trail.append(name)
         if self._loaded_names is not None and name not in self._loaded_names:
             self._lookups["names"] += 1
-            self.load_definitions(None if self._lookups["names"] > _SINGLE_LOOKUPS else {name})
+            few = self.expected_names is not None and self._lookups["names"] < _SINGLE_LOOKUPS
+            self._load_definitions({name, *(self.expected_names or ())} if few else None)
         return self._definitions.get(ending, [])
 
-    def load_definitions(self, names: Collection[str] | None) -> None:
+    def _load_definitions(self, names: Collection[str] | None) -> None:
         """Load the symbols with these bare names or, for None, all of them."""
         query = "SELECT path, symbol, kind, public FROM symbols {} ORDER BY path, symbol"
         if self._loaded_names is None:

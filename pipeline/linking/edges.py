@@ -1,11 +1,12 @@
 """A file's references as edges."""
 
 import re
+from collections.abc import Iterator
 
 from omni_memory.pipeline.linking.resolver import Resolver
 from omni_memory.pipeline.linking.spaces import family_of
 from omni_memory.pipeline.linking.targets import OUTSIDE, UNRESOLVED, Target
-from omni_memory.pipeline.parsing.facts import FUNCTIONS, LINK, TYPES, VALUES
+from omni_memory.pipeline.parsing.facts import FUNCTIONS, LINK, TYPES, VALUES, Uses
 
 #: As the columns of `edges`.
 Edge = tuple[str, str | None, str, str | None, str, bool, int]
@@ -14,20 +15,31 @@ Edge = tuple[str, str | None, str, str | None, str, bool, int]
 _SEVERAL_WORDS = re.compile(r"[a-z0-9]_[a-z]|[a-z][A-Z]")
 
 
-def edges_of(resolver: Resolver, path: str) -> list[Edge]:
-    found: dict[tuple[str | None, str, str | None, str], tuple[bool, int]] = {}
-    resolved: dict[tuple[str, str, str], list[Target]] = {}
-    for symbol, container, kind, chain, line in resolver.code.facts(path)["references"]:
-        if (targets := resolved.get((container, kind, chain))) is None:
-            targets = _TARGETS[kind](resolver, path, container, chain.split(LINK))
-            resolved[container, kind, chain] = targets
-        for target in targets:
-            if target.form in ("file", "symbol") and (kind != "import" or target.path != path):
-                key = symbol, target.path, target.name or None, "call" if kind == "macro" else kind
-                use = not target.sure, line
-                found[key] = min(found.get(key, use), use)
+def edges_of(resolver: Resolver, path: str, uses: Uses) -> list[Edge]:
+    found: dict[tuple[str, str, str, str], tuple[bool, int]] = {}
+    for kind, target, users in _resolved(resolver, path, uses):
+        for symbol, line in users.items():
+            key, use = (symbol, target.path, target.name, kind), (not target.sure, line)
+            if key not in found or use < found[key]:
+                found[key] = use
     named = {to_path for _, to_path, name, kind in found if name and kind == "import"}
-    return [(path, *key, *use) for key, use in found.items() if key[2] or key[1] not in named]
+    return [
+        (path, symbol or None, to_path, name or None, kind, guess, line)
+        for (symbol, to_path, name, kind), (guess, line) in found.items()
+        if name or to_path not in named
+    ]
+
+
+def _resolved(
+    resolver: Resolver, path: str, uses: Uses
+) -> Iterator[tuple[str, Target, dict[str, int]]]:
+    for kind, containers in uses["references"].items():
+        for container, chains in containers.items():
+            for chain, users in chains.items():
+                for target in _TARGETS[kind](resolver, path, container, chain.split(LINK)):
+                    is_place = target.form in ("file", "symbol")
+                    if is_place and (kind != "import" or target.path != path):
+                        yield "call" if kind == "macro" else kind, target, users
 
 
 def callees(resolver: Resolver, path: str, container: str, steps: list[str]) -> list[Target]:

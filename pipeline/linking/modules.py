@@ -20,7 +20,9 @@ _MAX_EXTENDS = 5
 
 
 def join(*parts: str) -> str:
-    path = posixpath.normpath(posixpath.join(*parts))
+    path = "/".join(filter(None, parts))
+    if "/." in path or path.startswith(".") or path.endswith("/"):
+        path = posixpath.normpath(path)
     return "" if path == "." else path
 
 
@@ -44,6 +46,7 @@ def _python(code: Code, rules: Rules, path: str, module: str) -> Target | None:
         return None
     folders = [f for f in ancestors(path) if not f or not code.exists(f"{f}/__init__.py")]
     roots = [join(folder, inner) for folder in folders for inner in ("", "src", "lib")]
+    roots = [root for root in roots if not root or code.has_folder(root)]
     found = list(filter(None, (python_module(code, join(root, relative)) for root in roots)))
     if files := [target for target in found if target.form == "file"]:
         return files[0]

@@ -25,6 +25,7 @@ from omni_memory.pipeline.parsing.facts import (
 
 _MODULES = ("module", "namespace")
 _SPACED = ("namespace", "global")
+_BY_FOLDER = ("python", "node", "go")
 _MAX_LINEAGE = 100
 
 
@@ -33,14 +34,22 @@ class Resolver:
 
     def __init__(self, code: Code, rules: Rules) -> None:
         self.code, self.rules = code, rules
-        self._ask = Memo(code).ask
+        self.memo = Memo(code)
+        self._ask = self.memo.ask
+        self._flat = rules.modules in ("python", "go")  # a class is no scope for what is in it
 
     def resolve(self, path: str, container: str, chain: str) -> Target:
         """Return what a chain means in a file, inside the class or namespace `container`."""
         return self.follow(path, container, chain.split(LINK))
 
     def follow(self, path: str, container: str, steps: Sequence[str]) -> Target:
-        target = self._ask(self._head, path, container, steps[0]) or UNRESOLVED
+        if steps[0].startswith(MODULE):
+            # Where only the folder matters, its files share one answer.
+            place = f"{path[: path.rfind('/') + 1]}_" if self.rules.modules in _BY_FOLDER else path
+            target = self._ask(self._module, place, steps[0][1:]) or UNRESOLVED
+        else:
+            container = "" if self._flat else container
+            target = self._ask(self._head, path, container, steps[0]) or UNRESOLVED
         passing = False
         for step in steps[1:]:
             if target.form in ("outside", "unknown"):
@@ -61,15 +70,14 @@ class Resolver:
 
     def value(self, target: Target) -> Target:
         """Return what a variable holds, a function returns or an alias stands for."""
-        return self._ask(self._value, target) or UNRESOLVED
+        _, chain = self._entry(target.path, target.name, hidden=True) or ("", "")
+        return self._ask(self._bound, target.path, target.name, chain) or UNRESOLVED
 
-    def _value(self, target: Target) -> Target:
-        entry = self._entry(target.path, target.name, hidden=True)
-        container = target.name.rpartition(".")[0]
-        return self.resolve(target.path, container, entry[1]) if entry and entry[1] else UNRESOLVED
+    def _bound(self, path: str, name: str, chain: str) -> Target:
+        return self.resolve(path, name.rpartition(".")[0], chain)
 
     def _entry(self, path: str, name: str, hidden: bool = False) -> tuple[str, str] | None:
-        self.code.cues.add(name_cue(name))
+        self.code.trail.append(name_cue(name))
         names = self.code.facts(path)["names"]
         return names.get(name) or (names.get(HERE + name) if hidden else None)
 
@@ -79,16 +87,17 @@ class Resolver:
         if entry is None:
             return None
         if entry[0] in ("import", "field"):
-            return self._ask(self._value, Target("symbol", path, name))
+            return self._ask(self._bound, path, name, entry[1])
         if entry[0] == "namespace" and self.rules.modules in _SPACED:
             return Target("space", name=name)
         return Target("symbol", path, name, entry[0])
 
+    def _module(self, path: str, name: str) -> Target:
+        return modules.find_module(self.code, self.rules, path, name)
+
     def _head(self, path: str, container: str, name: str) -> Target | None:
         if name in (UNKNOWN, BUILT_IN, ""):
             return OUTSIDE if name == BUILT_IN else UNRESOLVED
-        if name[0] == MODULE:
-            return modules.find_module(self.code, self.rules, path, name[1:])
         if name[0] == HERE:
             return self._defined(path, name[1:], hidden=True)
         if self.rules.modules == "rust" and name in ("crate", "self", "super"):
@@ -96,7 +105,8 @@ class Resolver:
         for prefix in _outwards(container):
             if found := self._in_container(path, prefix, name):
                 return found
-        return self._ask(self._in_file, path, name) or self._elsewhere(path, container, name)
+        found = self._ask(self._in_file, path, name) if container else self._in_file(path, name)
+        return found or self._elsewhere(path, container, name)
 
     def _in_container(self, path: str, prefix: str, name: str) -> Target | None:
         entry = self._entry(path, prefix, hidden=True)
@@ -143,7 +153,7 @@ class Resolver:
         return None
 
     def _opens(self, path: str, prefix: str) -> list[Target]:
-        self.code.cues.add(content_cue(path))
+        self.code.trail.append(content_cue(path))
         chains = reversed(self.code.facts(path)["opens"].get(prefix, ()))
         sources = (self.resolve(path, prefix, chain) for chain in chains)
         return [source for source in sources if source.form not in ("outside", "unknown")]
@@ -222,7 +232,7 @@ class Resolver:
 
     def _lineage(self, own: Target) -> list[Target]:
         """Return a type and its ancestors, each after everything that derives from it."""
-        self.code.cues.add(name_cue(own.name))
+        self.code.trail.append(name_cue(own.name))
         container = own.name.rpartition(".")[0]
         chains = self.code.facts(own.path)["bases"].get(own.name, ())
         bases = [self.resolve(own.path, container, chain) for chain in chains]

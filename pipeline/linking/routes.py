@@ -38,11 +38,10 @@ class Declared(NamedTuple):
     router: str | None = None
 
 
-def declared_in(resolver: Resolver, path: str) -> list[Declared]:
+def declared_in(resolver: Resolver, path: str, routes: list[Route]) -> list[Declared]:
     """What tests declare is no part of the product, and is left out."""
     if role(path) == "test":
         return []
-    routes = resolver.code.facts(path)["routes"]
     found = [row for route in routes if (row := _declared(resolver, path, route))]
     return list(dict.fromkeys([*found, *_mains(resolver, path)]))
 
@@ -104,10 +103,11 @@ def _program(code: Code, path: str) -> str:
     return next((name for name in names if name not in _PLAIN_NAMES), "main")
 
 
-def scripts_in(code: Code, python: Resolver, path: str) -> list[Declared]:
+def scripts_in(python: Resolver, path: str) -> list[Declared]:
     """Return the commands that a package's manifest installs."""
     if role(path) == "test":
         return []
+    code = python.code
     text, rows = code.text(path), []
     for name, entry in _scripts(posixpath.basename(path), text).items():
         if path.endswith(".json"):

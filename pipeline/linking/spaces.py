@@ -15,7 +15,7 @@ def family_of(path: str) -> str | None:
 
 
 def package_of(code: Code, path: str) -> str:
-    code.cues.add(content_cue(path))
+    code.trail.append(content_cue(path))
     return code.facts(path)["package"]
 
 

@@ -2,6 +2,9 @@
 
 import json
 import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
 
 from omni_memory.pipeline.parsing.chains import NOTHING, Chains
 from omni_memory.pipeline.parsing.comments import read_comments
@@ -14,6 +17,7 @@ from omni_memory.pipeline.parsing.facts import (
     VALUES,
     Chain,
     Facts,
+    Uses,
     qualify,
 )
 from omni_memory.pipeline.parsing.grammar import Grammar, text_of
@@ -23,6 +27,8 @@ from omni_memory.pipeline.parsing.routes import Routes
 from omni_memory.pipeline.parsing.scopes import Binding, Scope
 from omni_memory.pipeline.parsing.symbols import read_symbols
 from omni_memory.pipeline.parsing.tokens import Tokens
+
+_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 def extract(grammar: Grammar, content: bytes, full: bool) -> Outline:
@@ -41,8 +47,9 @@ def extract(grammar: Grammar, content: bytes, full: bool) -> Outline:
     if not full:
         return Outline(fingerprint, None, symbols)
     prose = tuple(read_comments(source, comments, docstrings, reading.defined))
-    facts = json.dumps(_facts(reading, Chains(rules)), separators=(",", ":"))
-    return Outline(fingerprint, None, symbols, prose, facts)
+    chains = Chains(rules)
+    links = _facts(reading, chains), _uses(reading, chains)
+    return Outline(fingerprint, None, symbols, prose, *map(_JSON.encode, links))
 
 
 def _blanked(source: bytes, pattern: str) -> bytes:
@@ -55,48 +62,45 @@ def _blanked(source: bytes, pattern: str) -> bytes:
 
 
 def _facts(reading: Reading, chains: Chains) -> Facts:
-    references: dict[tuple[str | None, str, str, Chain], int] = {}
     bases: dict[str, list[str]] = {}
-    defined = {scope.qualified for scope in reading.defined}
     opens: dict[str, list[str]] = {}
-    for chain, scope, line in reading.imports:
-        references.setdefault((None, scope.container, "import", chain), line)
     for chain, scope in reading.opens:
         opens.setdefault(scope.container, []).append(LINK.join(chain))
+    for chain, scope, _ in _bases(reading, chains):
+        bases.setdefault(scope.qualified, []).append(LINK.join(chain))
+    names = _names(reading, chains)
+    return {"package": reading.package, "names": names, "bases": bases, "opens": opens}
+
+
+def _bases(reading: Reading, chains: Chains) -> Iterator[tuple[Chain, Scope, int]]:
     for match, scope in reading.found["base"]:
         if scope.is_open and scope.parent:
             chain = chains.of_type(match.node, scope)[:-1] or NOTHING
-            bases.setdefault(scope.qualified, []).append(LINK.join(chain))
-            key = (
-                scope.qualified if scope.qualified in defined else None,
-                scope.parent.container,
-                "inherit",
-                chain,
-            )
-            references.setdefault(key, match.node.start_point.row + 1)
+            yield chain, scope, match.node.start_point.row + 1
+
+
+def _uses(reading: Reading, chains: Chains) -> Uses:
+    references: dict[str, Any] = defaultdict(lambda: defaultdict(lambda: defaultdict(dict)))
+    defined = {scope.qualified for scope in reading.defined}
+    for chain, scope, line in reading.imports:
+        references["import"][scope.container][LINK.join(chain)].setdefault("", line)
+    for chain, scope, line in _bases(reading, chains):
+        user = scope.qualified if scope.qualified in defined else ""
+        references["inherit"][(scope.parent or scope).container][LINK.join(chain)][user] = line
     for match, scope in reading.found["call"]:
-        if match.pattern.detail == "tokens":
-            chain = chains.of_tokens(match.node, scope)
+        node, style = match.node, match.pattern.detail
+        if style == "tokens":
+            chain = chains.of_tokens(node, scope)
         else:
-            chain = chains.of(match.node, scope, match.get("receiver"))
+            chain = chains.of(node, scope, match.get("receiver"))
         if chain[0] != BUILT_IN:
-            key = (
-                scope.symbol,
-                scope.container,
-                "macro" if match.pattern.detail == "macro" else "call",
-                chain,
-            )
-            if key not in references:
-                references[key] = match.node.end_point.row + 1
+            kind = "macro" if style == "macro" else "call"
+            users = references[kind][scope.container][LINK.join(chain)]
+            if (user := scope.symbol or "") not in users:
+                users[user] = node.end_point.row + 1
     imported = [chain[0][1:] for chain, _, _ in reading.imports]
-    return {
-        "package": reading.package,
-        "names": _names(reading, chains),
-        "bases": bases,
-        "opens": opens,
-        "references": [(*key[:3], LINK.join(key[3]), line) for key, line in references.items()],
-        "routes": Routes(reading.found, reading.handlers, imported, chains).read(),
-    }
+    routes = Routes(reading.found, reading.handlers, imported, chains).read()
+    return {"references": references, "routes": routes}
 
 
 def _names(reading: Reading, chains: Chains) -> dict[str, tuple[str, str]]:

@@ -41,6 +41,8 @@ class Route(TypedDict):
 
 
 class Facts(TypedDict):
+    """What a file offers to others."""
+
     #: The namespace or package that the file declares.
     package: str
     #: For each qualified name, its kind and the chain for what it holds or returns. Beside the
@@ -49,19 +51,18 @@ class Facts(TypedDict):
     bases: dict[str, list[str]]
     #: For the file (``) and each namespace in it, the chains whose members are all in scope.
     opens: dict[str, list[str]]
-    #: The symbol that refers, the class or namespace it is in, the edge's kind, chain, line.
-    references: list[tuple[str | None, str, str, str, int]]
+
+
+class Uses(TypedDict):
+    """What only the linking of the file itself needs."""
+
+    #: By the edge's kind and the class or namespace in which a chain stands, and then by chain:
+    #: the symbols that use it (`` is the file), each with its first line.
+    references: dict[str, dict[str, dict[str, dict[str, int]]]]
     routes: list[Route]
 
 
-NO_FACTS: Facts = {
-    "package": "",
-    "names": {},
-    "bases": {},
-    "opens": {},
-    "references": [],
-    "routes": [],
-}
+NO_FACTS: Facts = {"package": "", "names": {}, "bases": {}, "opens": {}}
 
 
 def qualify(prefix: str, name: str) -> str:

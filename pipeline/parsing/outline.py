@@ -34,8 +34,9 @@ class Outline(NamedTuple):
     skipped: str | None = None
     symbols: tuple[Symbol, ...] = ()
     comments: tuple[Comment, ...] = ()
-    #: `Facts`, as JSON.
+    #: `Facts` and `Uses`, as JSON.
     facts: str | None = None
+    uses: str | None = None
 
 
 def digest(content: bytes) -> str:

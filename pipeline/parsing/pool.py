@@ -40,9 +40,9 @@ class _Worker:
         with suppress(EOFError, OSError):  # the caller reads the cause from the exit code
             wire.send(self.process.stdin, (jobs, full))
             for _ in jobs:
-                fingerprint, skipped, symbols, comments, facts = wire.receive(self.process.stdout)
+                fingerprint, skipped, symbols, comments, *links = wire.receive(self.process.stdout)
                 symbols, comments = map(Symbol._make, symbols), map(Comment._make, comments)
-                yield Outline(fingerprint, skipped, tuple(symbols), tuple(comments), facts)
+                yield Outline(fingerprint, skipped, tuple(symbols), tuple(comments), *links)
 
     def close(self) -> int:
         with suppress(OSError):  # a dead process cannot take what is still buffered for it

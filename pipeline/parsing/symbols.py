@@ -13,6 +13,8 @@ from omni_memory.pipeline.parsing.tokens import Tokens
 from omni_memory.workspace.redact import redact
 
 _MAX_SIGNATURE = 200
+#: Only a default, a string or a comment can hold a secret.
+_LITERAL = re.compile(r"""[="'`#/]""")
 _PADDING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 _ANNOTATIONS = re.compile(r"^(?:@[\w.]+(?:\([^()]*(?:\([^()]*\)[^()]*)*\))? |\[[^\]]*\] )+")
 
@@ -72,7 +74,8 @@ def _signature(scope: Scope, source: bytes) -> str:
     if "\n" in head.rstrip():
         head = re.sub(r"(?m)(?:^|\s)(?:#|//) .*", "", head)
     head = _ANNOTATIONS.sub("", _PADDING.sub("", " ".join(head.split())))
-    return redact(head.removesuffix("=>").rstrip(" :=;"))[:_MAX_SIGNATURE]
+    head = head.removesuffix("=>").rstrip(" :=;")
+    return (redact(head) if _LITERAL.search(head) else head)[:_MAX_SIGNATURE]
 
 
 def _is_public(scope: Scope, signature: str, rules: Rules) -> bool:

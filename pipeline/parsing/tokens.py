@@ -15,6 +15,9 @@ from omni_memory.pipeline.parsing.outline import digest
 
 _END = b"\1"
 _QUOTED = re.compile(rb"""([A-Za-z]{0,3})("{3}|'{3}|["'`])(.*)\2""", re.DOTALL)
+_PLAIN = re.compile(rb"""(["'])([^"'\\$#{`]*)\1""")
+#: Not a terminator or a line continuation.
+_GAP_WORD = re.compile(rb"(?:[^\s;\\]|\\(?!\n))+")
 _ESCAPE = re.compile(rb"\\(.)", re.DOTALL)
 _WORD = re.compile(rb"""(["'])([A-Za-z_$][\w$]*)\1""")
 _DECIMAL = re.compile(rb"(\d*)\.(\d*?)0*(e.*)?")
@@ -71,10 +74,10 @@ class Tokens:
         """Some grammars give no node for a token, which then shows only between the children."""
         position = node.start_byte
         for child in node.children:
-            self._out += self._source[position : child.start_byte].replace(b";", b" ").split()
+            self._out += _GAP_WORD.findall(self._source, position, child.start_byte)
             self._visit(child)
             position = child.end_byte
-        self._out += self._source[position : node.end_byte].replace(b";", b" ").split()
+        self._out += _GAP_WORD.findall(self._source, position, node.end_byte)
 
     def _visit(self, node: Node) -> None:
         self._special.get(node.kind_id, Tokens._plain)(self, node)
@@ -142,7 +145,10 @@ class Tokens:
         self._out += self._text(node).split()
 
     def _string(self, node: Node) -> None:
-        self._strings([node])
+        if plain := _PLAIN.fullmatch(self._source, node.start_byte, node.end_byte):
+            self._out.append(b'"' + plain[2])
+        else:
+            self._strings([node])
 
     def _joined(self, node: Node) -> None:
         self._strings([child for child in node.named_children if not child.is_extra])

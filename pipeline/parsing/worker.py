@@ -56,11 +56,11 @@ def serve() -> None:
             grammar = load(name)
             faulthandler.dump_traceback_later(_WALL_SECONDS, exit=True)
             watchdog.deadline = time.process_time() + _SECONDS + _SECONDS_PER_BYTE * len(content)
-            fingerprint, skipped, symbols, comments, facts = _outline(grammar, content, full)
+            fingerprint, skipped, symbols, comments, *links = _outline(grammar, content, full)
             watchdog.deadline = float("inf")
             faulthandler.cancel_dump_traceback_later()
             rows = [list(map(tuple, symbols)), list(map(tuple, comments))]
-            wire.send(sys.stdout.buffer, (fingerprint, skipped, *rows, facts))
+            wire.send(sys.stdout.buffer, (fingerprint, skipped, *rows, *links))
         gc.collect(0)
         watchdog.idle_since = time.monotonic()
 

@@ -1,7 +1,11 @@
 """Edges and routes, for the files that changed and those whose references that could affect."""
 
-from collections.abc import Collection
+import json
+from collections.abc import Collection, Mapping
 
+import pyarrow as pa
+
+from omni_memory.pipeline.collector import collector_paused
 from omni_memory.pipeline.languages.rules import grammars, rules_for
 from omni_memory.pipeline.linking.changes import cues_of_change
 from omni_memory.pipeline.linking.code import READ, Code, keys
@@ -14,7 +18,6 @@ from omni_memory.pipeline.linking.routes import (
     mounted,
     scripts_in,
 )
-from omni_memory.pipeline.parsing.facts import LINK
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
 from omni_memory.pipeline.stages import parse
 from omni_memory.schemas.tables.code import DECLARED_ROUTES, EDGES, LINKED, PARSED, ROUTES
@@ -26,8 +29,11 @@ FROM parsed p FULL JOIN linked l ON p.path = l.path WHERE p.outline IS DISTINCT 
 _AFFECTED = "SELECT path FROM linked WHERE list_has_any(cues, (SELECT list(key) FROM changed))"
 #: With more files than this to link, everything is loaded at once.
 _FEW = 200
+#: These two bound the memory that a large repository takes.
+_BATCH, _MAX_ANSWERS = 300, 60_000
 
 
+@collector_paused()
 def link(ctx: Context) -> Outputs:
     before = dict(ctx.db.rows(_CHANGED))
     if not before:
@@ -36,24 +42,38 @@ def link(ctx: Context) -> Outputs:
     paths = sorted(_affected(ctx, code, before) & code.outlines.keys())
     _preload(ctx, code, paths)
     resolvers = {name: Resolver(code, rules) for name, rules in grammars().items()}
-    edges: list[Edge] = []
+    edges, linked = [EDGES.of()], [LINKED.of()]
     declared: list[Declared] = []
-    linked = []
-    for done, path in enumerate(paths):
-        code.cues = set()
-        if rules := rules_for(path):
-            edges += edges_of(resolvers[rules.grammar], path)
-            declared += declared_in(resolvers[rules.grammar], path)
-        if path.rpartition("/")[2] in MANIFESTS:
-            declared += scripts_in(code, resolvers["python"], path)
-        linked.append((path, code.outlines[path], sorted(code.cues)))
-        ctx.progress(done, len(paths))
+    for start in range(0, len(paths), _BATCH):
+        ctx.progress(start, len(paths))
+        rows, cues = [], []
+        for path, uses in code.uses(paths[start : start + _BATCH]).items():
+            own_edges, own_routes = _link_file(resolvers, path, uses)
+            rows += own_edges
+            declared += own_routes
+            cues.append((path, code.outlines[path], code.take_cues()))
+        edges.append(EDGES.of_tuples(rows))
+        linked.append(LINKED.of_tuples(cues))
+        for resolver in resolvers.values():
+            resolver.memo.forget(_MAX_ANSWERS)
     drop = {*before, *paths}
     return {
-        EDGES: Delta(EDGES.of_tuples(edges), drop),
-        LINKED: Delta(LINKED.of_tuples(linked), drop),
+        EDGES: Delta(pa.concat_tables(edges), drop),
+        LINKED: Delta(pa.concat_tables(linked), drop),
         **_routes(ctx, declared, drop),
     }
+
+
+def _link_file(
+    resolvers: Mapping[str, Resolver], path: str, stored: str | None
+) -> tuple[list[Edge], list[Declared]]:
+    is_manifest = path.rpartition("/")[2] in MANIFESTS
+    scripts = scripts_in(resolvers["python"], path) if is_manifest else []
+    rules = rules_for(path)
+    if not (rules and stored):
+        return [], scripts
+    resolver, uses = resolvers[rules.grammar], json.loads(stored)
+    return edges_of(resolver, path, uses), declared_in(resolver, path, uses["routes"]) + scripts
 
 
 def _routes(ctx: Context, declared: list[Declared], replaced: set[str]) -> Outputs:
@@ -80,14 +100,13 @@ def _preload(ctx: Context, code: Code, paths: Collection[str]) -> None:
     """Load in a few queries what these files are likely to ask for."""
     if len(paths) > _FEW:
         code.load_facts(code.outlines.values())
-        code.load_definitions(None)
+        code.expected_names = None
         return
     query = "SELECT DISTINCT unnest(cues) FROM linked WHERE path IN (FROM paths)"
     cues = {cue for (cue,) in ctx.db.rows(query, paths=keys(paths))}
     files = {*paths, *(cue[1:] for cue in cues if cue.startswith(READ))}
     code.load_facts(filter(None, map(code.outlines.get, files)))
-    chains = (reference[3] for path in paths for reference in code.facts(path)["references"])
-    code.load_definitions(cues.union(*(chain.split(LINK) for chain in chains)))
+    code.expected_names = cues
 
 
 STAGE = Stage(

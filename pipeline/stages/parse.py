@@ -7,6 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from omni_memory.pipeline.collector import collector_paused
 from omni_memory.pipeline.contents import read_contents
 from omni_memory.pipeline.languages.rules import rules_for, version
 from omni_memory.pipeline.parsing.outline import Outline
@@ -17,7 +18,7 @@ from omni_memory.schemas.tables.files import FILES
 from omni_memory.schemas.tables.table import TEXT
 from omni_memory.workspace.text import one_line
 
-_BATCH = 1000
+_BATCH = 700
 _NAMED_SKIPS = 5
 _CHANGED = """
 SELECT coalesce(f.path, p.path), f.blob
@@ -26,6 +27,7 @@ WHERE f.blob IS DISTINCT FROM p.blob ORDER BY 1
 """
 
 
+@collector_paused()
 def parse(ctx: Context) -> Outputs:
     changed = ctx.db.rows(_CHANGED)
     if not changed:
@@ -81,8 +83,8 @@ def _outline(ctx: Context, wanted: Mapping[str, Any]) -> Iterator[dict[str, Outl
 
 
 def _row(key: str, outline: Outline) -> Sequence[object]:
-    blob = key.partition(":")[0]
-    return key, blob, outline.fingerprint, outline.skipped, outline.symbols, outline.facts
+    blob, links = key.partition(":")[0], (outline.facts, outline.uses)
+    return key, blob, outline.fingerprint, outline.skipped, outline.symbols, *links
 
 
 def _placed(
@@ -112,7 +114,7 @@ def _note_skipped(ctx: Context, parsed: pa.Table) -> None:
 STAGE = Stage(
     "parse",
     "Find the symbols, fingerprints and comments of each new file content.",
-    f"1:{version()}",
+    f"2:{version()}",
     parse,
     inputs=(FILES,),
     outputs=(SYMBOLS, PARSED, OUTLINES, COMMENTS),

@@ -20,7 +20,7 @@ OUTLINES = Table(
     "outlines",
     "shared",
     "id",
-    "Each blob as one grammar reads it. `facts` is the JSON from which `link` works.",
+    "Each blob as one grammar reads it. `facts` and `uses` are the JSON from which `link` works.",
     columns(
         id=TEXT,
         blob=TEXT,
@@ -28,6 +28,7 @@ OUTLINES = Table(
         skipped=TEXT,
         symbols=pa.list_(record(**_SYMBOL)),
         facts=TEXT,
+        uses=TEXT,
     ),
 )
 PARSED = Table(
