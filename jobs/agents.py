@@ -65,7 +65,7 @@ def known_caller(board: Board, name: str | None) -> str | None:
     """Return the agent that was named, or in whose shell this runs; None for a person."""
     if name is not None or (name := os.environ.get("OMNI_MEMORY_AGENT") or None):
         return checked_name(name)
-    chats = _chats()
+    chats = _chats(board)
     shells = [client for variable, client in _SHELLS.items() if os.environ.get(variable)]
     hooked = [found for client in shells for found in _hooked_here(board, client)]
     return next(iter([chat for chat in chats if chat in board.agents] or hooked or chats), None)
@@ -83,13 +83,15 @@ def served_agent(checkout: Checkout, client: str) -> str | None:
     if os.environ.get("OMNI_MEMORY_AGENT"):
         return known_caller(board, None)
     here = _hooked_here(board, client)
-    own = [chat for chat in _chats() if chat in here]
+    own = [chat for chat in _chats(board) if chat in here]
     siblings = [name for name in here if board.agents[name]["parent"] == os.getppid()]
     return next(iter(own or siblings or here), None)
 
 
-def _chats() -> list[str]:
-    return [agent_name(c, os.environ[v]) for v, c in _SESSIONS.items() if os.environ.get(v)]
+def _chats(board: Board) -> list[str]:
+    """Return the chats that started this process, the latest to act first: one can run another."""
+    names = [agent_name(c, os.environ[v]) for v, c in _SESSIONS.items() if os.environ.get(v)]
+    return sorted(names, key=lambda name: -board.agents.get(name, {"seen": 0})["seen"])
 
 
 def _hooked_here(board: Board, client: str) -> list[str]:
@@ -109,7 +111,7 @@ def acting(checkout: Checkout, name: str | None) -> Iterator[tuple[Board, str]]:
     """Hold the board for an agent. Its lease is renewed even if what it asks is then refused."""
     with open_board(checkout) as board:
         name = caller(board, name)
-        board.renew(name)
+        board.renew(name)["chat"] = next(iter(_chats(board)), None)
         board.save()
         yield board, name
 

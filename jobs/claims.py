@@ -75,7 +75,7 @@ def claim(
         ]
         if rivals and not take_over:
             raise Claimed(_refusal(board, wanted, *rivals[0]))
-        wanted |= {"reason": summary(reason) if reason else None, "task": own.get("task")}
+        wanted |= {"reason": summary(reason) if reason else None, "task": own["task"]}
         wanted |= {"at": clock.stamp(board.now), "taken_from": rivals[0][0] if rivals else None}
         _take(board, me, rivals, wanted["reason"])
         own["claims"] = [*kept, wanted]

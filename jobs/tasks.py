@@ -100,12 +100,12 @@ def finish(checkout: Checkout, task_id: str, state: str, note: str, agent: str |
         record = _own(queue, task_id, me, ("open", "failed") if state == "done" else ("open",))
         task = queue.shown(record)
     text = f"Task {state}: {task.title}" + (f"\n{note.strip()}" if note.strip() else "")
-    metadata = {"task_id": task.id, "outcome": state, "agent": me or task.agent}
+    metadata = {"task_id": task.id, "outcome": state, "agent": task.agent or me}
     outcome = remember(checkout, text, kind="task_completion", metadata=metadata)
     with _changing(checkout, me) as (queue, me):
         record = _own(queue, task_id, me, (record["state"],))
         ending = {"state": state, "finished_at": clock.stamp(), "outcome": outcome.id}
-        task = _unassign(queue, record | ending | {"agent": me or queue.holder(record)})
+        task = _unassign(queue, record | ending | {"agent": queue.holder(record) or me})
     if state == "done" and (checkpoint := checkpoints.of_task(Reader(checkout), task)):
         checkpoints.close(checkout, checkpoint)
     return task
@@ -163,7 +163,7 @@ def _own(queue: Queue, task_id: str, agent: str | None, states: Sequence[str]) -
     record = queue.get(task_id)
     if record["state"] not in states:
         raise OmniError(f"task {record['id']} is already {record['state']}")
-    if agent and (holder := queue.holder(record)) not in (None, agent):
+    if agent and (holder := queue.holder(record)) and not queue.board.acts_for(agent, holder):
         raise OmniError(f"task {record['id']} is held by {holder}, not by {agent}")
     return record
 
@@ -192,7 +192,7 @@ def _unassign(queue: Queue, record: "Record") -> Task:
 
 def _clear_doing(board: Board, task_id: str) -> None:
     for agent in board.agents.values():
-        if agent.get("task") == task_id:
+        if agent["task"] == task_id:
             agent.update(task=None, doing=None)
 
 

@@ -46,7 +46,9 @@ def collisions(board: Board, agent: str, paths: Sequence[str], reader: Reader) -
     for number, path in enumerate(paths):
         near = _neighbours(reader, path) if number < _GRAPH_PATHS else {}
         has_part = any(claim["pattern"] == path for claim in own)
-        for holder, record in board.others(agent).items():
+        for holder, record in board.agents.items():
+            if board.acts_for(agent, holder):
+                continue
             met = list(_direct(path, branch, holder, record, has_part))
             for collision in met or _indirect(path, near, holder, record):
                 collision.about = record

@@ -75,7 +75,7 @@ class Board:
                 "lease": os.urandom(6).hex(),
                 "since": self.now,
                 "seen": self.now,
-                **dict.fromkeys(("client", "worktree", "branch", "doing")),
+                **dict.fromkeys(("client", "worktree", "branch", "doing", "task", "chat")),
                 "claims": [],
                 "edits": {},
                 "warned": {},
@@ -90,6 +90,10 @@ class Board:
 
     def others(self, name: str) -> dict[str, Record]:
         return {other: agent for other, agent in self.agents.items() if other != name}
+
+    def acts_for(self, name: str, other: str) -> bool:
+        """Whether `other` is this agent, or a name that it has taken with `--agent`."""
+        return name in (other, self.agents[other]["chat"])
 
     def expiry(self, seen: float) -> str:
         return clock.stamp(seen + self.lease)

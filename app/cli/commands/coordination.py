@@ -1,5 +1,6 @@
 """agents, claim, release, claims and message."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -70,7 +71,10 @@ def claim(project: Project, target: str | None, **details: Any) -> "Claim":
 
     A claim is a lease: activity renews it, and it lapses when its agent ends or goes quiet.
     """
-    return project.claim(target, **details)
+    held = project.claim(target, **details)
+    if held.kind == "path" and not os.path.lexists(os.path.join(project.checkout.root, held.target)):
+        click.echo(f"No file or symbol is called {target} yet; claimed as a new path.", err=True)
+    return held
 
 
 def _show_released(claims: "list[Claim]") -> str:

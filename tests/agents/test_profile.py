@@ -1,0 +1,139 @@
+import json
+
+import keyring
+import pytest
+from keyring.backend import KeyringBackend
+
+from omni_memory import Project
+from omni_memory.jobs import keepsakes, vault
+from omni_memory.workspace.errors import NotFound
+from support.repo import files_holding
+
+VALUE = "okapi-lane-4711"
+
+
+class Ring(KeyringBackend):
+    priority = 5
+
+    def __init__(self):
+        self.kept = {}
+
+    def get_password(self, service, username):
+        return self.kept.get((service, username))
+
+    def set_password(self, service, username, password):
+        self.kept[service, username] = password
+
+
+@pytest.fixture
+def ring(monkeypatch):
+    monkeypatch.setattr(keyring, "get_keyring", lambda held=Ring(): held)  # noqa: B008
+    return keyring.get_keyring()
+
+
+@pytest.fixture
+def sealed(home):
+    return home / "omni-memory" / "private-profile.json"
+
+
+def test_preferences_hold_everywhere_and_old_values_go(repo, home):
+    outside = Project(home)
+    for value in ("zebra spaces", "tabs"):
+        outside.profile_set("Indentation", value)
+    assert repo.run("profile", "get", "indentation").stdout == "tabs\n"
+    assert outside.profile_set("api_key", "FAKE-pw-71").value == "[redacted]"
+    outside.profile_delete("api_key")
+    assert [(item.key, item.value) for item in outside.profile_list()] == [("indentation", "tabs")]
+    assert files_holding("zebra", home) == files_holding("FAKE-pw-71", home) == []
+    with pytest.raises(NotFound):
+        outside.profile_get("api_key")
+
+
+def test_no_file_that_the_product_wrote_holds_a_private_value(shop, home, monkeypatch):
+    monkeypatch.setenv("OMNI_MEMORY_PASSPHRASE", "correct horse")
+    shop.project.profile_set("address", VALUE)
+    shop.run("profile", "set", "address", "--private", "--allow", stdin=VALUE + "\r\n")
+    said = []
+    typed = f"Remember that I ran omni-memory profile set address {VALUE} --private"
+    for event in ("SessionStart", "UserPromptSubmit"):
+        payload = {"hook_event_name": event, "session_id": "s", "cwd": str(shop.path)}
+        said += [shop.run("hook", "claude-code", stdin=json.dumps(payload | {"prompt": typed}))]
+    assert shop.run("profile", "get", "address", "--private").stdout == VALUE + "\n"
+    shop.project.build(download=False)
+    shop.project.backup()
+    shop.project.export("everything.jsonl")
+    texts = [done.stdout for done in said] + [shop.project.welcome().text]
+    assert not any(VALUE in text for text in texts)
+    assert shop.project.recall("okapi lane", fast=True) == shop.project.profile_list() == []
+    for needle in (VALUE, VALUE.encode().hex(), "correct horse"):
+        assert files_holding(needle, shop.path, home) == []
+
+
+def test_the_key_is_in_the_keyring_and_nowhere_on_disk(home, ring, sealed):
+    project = Project(home)
+    project.profile_set("address", VALUE, private=True)
+    [secret] = ring.kept.values()
+    assert files_holding(secret, home) == files_holding("address", home) == []
+    assert sealed.stat().st_mode & 0o077 == 0
+    assert project.profile_get("address", private=True).value == VALUE
+    assert [(p.key, p.value) for p in project.profile_list(private=True)] == [("address", None)]
+    before = sealed.read_bytes()
+    for kept, error in (({}, "not in the system keyring"), ({next(iter(ring.kept)): "0"}, "wrong")):
+        ring.kept = kept
+        with pytest.raises(vault.Locked, match=error):
+            project.profile_set("phone", "1", private=True)
+    assert sealed.read_bytes() == before
+
+
+def test_a_keyring_that_is_a_plain_file_is_not_used(home, ring, sealed):
+    ring.priority = 0.5
+    with pytest.raises(vault.Locked, match="OMNI_MEMORY_PASSPHRASE"):
+        Project(home).profile_set("address", VALUE, private=True)
+    assert not ring.kept and not sealed.exists()
+
+
+def test_a_wrong_passphrase_is_a_clear_error_and_overwrites_nothing(repo, sealed, monkeypatch):
+    repo.project.profile_set("address", VALUE, private=True, ask=lambda _: "right")
+    before = sealed.read_bytes()
+    monkeypatch.setenv("OMNI_MEMORY_PASSPHRASE", "wrong")
+    assert "wrong passphrase" in repo.run("profile", "set", "a", "b", "--private", code=1).stderr
+    assert sealed.read_bytes() == before
+
+
+def test_any_change_to_the_file_is_noticed_and_it_is_left_alone(home, ring, sealed):
+    project = Project(home)
+    project.profile_set("address", VALUE, private=True)
+    good = sealed.read_bytes()
+    changed = [good[:cut] for cut in (0, 50, len(good) - 1)] + [good + b" ", b"[]", b"null"]
+    for bit in (1, 32):
+        changed += [good[:n] + bytes([good[n] ^ bit]) + good[n + 1 :] for n in range(len(good))]
+    for content in changed:
+        sealed.write_bytes(content)
+        with pytest.raises(vault.Locked, match=r"private-profile\.json"):
+            project.profile_set("phone", "1", private=True)
+        assert sealed.read_bytes() == content
+
+
+def test_only_allowed_values_are_offered_and_a_new_value_is_not_allowed(home, ring):
+    project = Project(home)
+    for key in ("phone", "address"):
+        project.profile_set(key, VALUE, private=True)
+    assert project.profile_allowed() == []
+    project.profile_allow("phone")
+    assert [(item.key, item.value) for item in project.profile_allowed()] == [("phone", VALUE)]
+    project.profile_set("phone", "another", private=True)
+    assert project.profile_allowed() == []
+    project.profile_delete("phone", private=True)
+    assert [item.key for item in project.profile_list(private=True)] == ["address"]
+
+
+def test_the_profile_comes_back_from_its_records_still_sealed(home, ring, sealed):
+    project = Project(home)
+    project.profile_set("editor", "helix")
+    project.profile_set("address", VALUE, private=True)
+    rows = keepsakes.export_records(None)
+    assert VALUE not in json.dumps(rows)
+    sealed.unlink()
+    project.profile_delete("editor")
+    assert keepsakes.import_records(None, rows) == 2
+    assert project.profile_get("address", private=True).value == VALUE
