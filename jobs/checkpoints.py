@@ -1,6 +1,7 @@
 """Where a piece of work stands, kept as a memory so that another chat or agent can go on."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from omni_memory.jobs.agents import open_board
 from omni_memory.jobs.queue import Queue, Task
@@ -8,7 +9,7 @@ from omni_memory.query.reader import Reader
 from omni_memory.query.where import Where
 from omni_memory.schemas import entries
 from omni_memory.schemas.memory import Memory
-from omni_memory.workspace import journals
+from omni_memory.workspace import clock, journals
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import NotFound, UsageError
 from omni_memory.workspace.redact import redact
@@ -41,9 +42,10 @@ def save(
     parts |= {"Plan": plan.strip(), "Files": ", ".join(paths)}
     text = "\n".join(f"{label}: {part}" for label, part in parts.items() if part)
     metadata = {"task": title, "task_id": queued and queued.id, "plan": plan, "progress": progress}
-    details = {**metadata, "files": paths, "next_steps": steps}
-    reader = Reader(checkout)
-    last = of_task(reader, queued) if queued else _titled(reader.find(Where(kinds=_KIND)), title)
+    details = {**metadata, "files": paths, "next_steps": steps, "saved_at": clock.stamp()}
+    # One from the base stays, since this branch may never be merged.
+    branch, served = checkout.head()[0], Reader(checkout).find(Where(kinds=_KIND))
+    last = _titled([m for m in served if branch in (m.branch, None)], title)
     replaces = last.id if last else None
     return remember(
         checkout, text, kind="checkpoint", metadata=details, private=True, replaces=replaces
@@ -83,10 +85,15 @@ def of_task(reader: Reader, task: Task) -> Memory | None:
 
 
 def close(checkout: Checkout, checkpoint: Memory) -> Memory:
-    """Take a checkpoint out of the briefing. It can still be resumed by name, and restored."""
-    entry = entries.verdict("closed", checkpoint, status="expired", status_reason="done")
-    journals.record(checkout, [entry], checkpoint.scope)
-    return checkpoint.replace(**entry["set"])
+    """Take a task's checkpoints out of the briefing. The last can still be resumed by name."""
+    task_id, title = checkpoint.metadata.get("task_id"), _title(checkpoint).casefold()
+    earlier = Reader(checkout).find(Where(kinds=_KIND, any_branch=bool(task_id), scope="project"))
+    same = [m for m in earlier if _title(m).casefold() == title and m.id != checkpoint.id]
+    same = [m for m in same if m.metadata.get("task_id") in (None, task_id)]
+    ending: dict[str, Any] = {"status": "expired", "status_reason": "done"}
+    for memory in [*same, checkpoint]:
+        journals.record(checkout, [entries.verdict("closed", memory, **ending)], memory.scope)
+    return checkpoint.replace(**ending)
 
 
 def _queued(checkout: Checkout, task: str) -> Task | None:
@@ -114,5 +121,4 @@ def _title(checkpoint: Memory) -> str:
 
 
 def _saved_at(checkpoint: Memory) -> str:
-    revived = checkpoint.updated_at if checkpoint.status == "active" else None
-    return revived or checkpoint.created_at
+    return checkpoint.created_at

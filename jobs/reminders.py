@@ -74,7 +74,7 @@ def moment(typed: str) -> float:
     text, today = re.subn(r"(?i)\btoday\b", "", text)
     day = now.replace(hour=_MORNING, minute=0, second=0, microsecond=0) + timedelta(days=tomorrow)
     try:
-        if len(typed) > _MAX_TYPED or typed.strip().isdigit():
+        if len(typed) > _MAX_TYPED or re.fullmatch(r"\s*([+-].*|\d{1,7}\s*)", typed):
             raise ValueError(typed)
         due = day if (today or tomorrow) and not text.strip() else _parse(text, day)
         if not (today or tomorrow):

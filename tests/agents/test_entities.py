@@ -83,7 +83,9 @@ def test_relations_show_from_both_ends_and_go_with_their_entity(project):
     assert project.show(kept.id).status == "active"
 
 
-@pytest.mark.parametrize(("name", "kind"), [("", None), ("--", None), ("x" * 201, None), ("a", "b")])
+@pytest.mark.parametrize(
+    ("name", "kind"), [("", None), ("--", None), ("x" * 201, None), ("a", "b")]
+)
 def test_a_bad_entity_is_refused(repo, name, kind):
     with pytest.raises(UsageError):
         repo.project.entity_add(name, kind=kind)

@@ -72,7 +72,9 @@ def claim(project: Project, target: str | None, **details: Any) -> "Claim":
     A claim is a lease: activity renews it, and it lapses when its agent ends or goes quiet.
     """
     held = project.claim(target, **details)
-    if held.kind == "path" and not os.path.lexists(os.path.join(project.checkout.root, held.target)):
+    if held.kind == "path" and not os.path.lexists(
+        os.path.join(project.checkout.root, held.target)
+    ):
         click.echo(f"No file or symbol is called {target} yet; claimed as a new path.", err=True)
     return held
 
