@@ -45,7 +45,8 @@ def save(
     details = {**metadata, "files": paths, "next_steps": steps, "saved_at": clock.stamp()}
     # One from the base stays, since this branch may never be merged.
     branch, served = checkout.head()[0], Reader(checkout).find(Where(kinds=_KIND))
-    last = _titled([m for m in served if branch in (m.branch, None)], title)
+    here = [memory for memory in served if branch in (memory.branch, None)]
+    last = _titled(_not_of_others(here, queued and queued.id), title)
     replaces = last.id if last else None
     return remember(
         checkout, text, kind="checkpoint", metadata=details, private=True, replaces=replaces
@@ -60,7 +61,7 @@ def resume(reader: Reader, task: str | None) -> Memory:
             raise NotFound(
                 "no checkpoint is open on this branch; `omni-memory checkpoint` saves one"
             )
-        return max(here, key=_saved_at)
+        return here[0]
     queued = _queued(reader.checkout, task) if reader.checkout else None
     found = of_task(reader, queued) if queued else _titled(here, task)
     if found:
@@ -80,18 +81,16 @@ def of_task(reader: Reader, task: Task) -> Memory | None:
     """Return a queued task's open checkpoint. It may lie on the branch of an earlier holder."""
     recent = reader.find(Where(kinds=_KIND, any_branch=True), _RECENT)
     own = [memory for memory in recent if memory.metadata.get("task_id") == task.id]
-    loose = [memory for memory in recent if not memory.metadata.get("task_id")]
-    return max(own, key=_saved_at, default=None) or _titled(loose, task.title)
+    return own[0] if own else _titled(_not_of_others(recent, None), task.title)
 
 
 def close(checkout: Checkout, checkpoint: Memory) -> Memory:
     """Take a task's checkpoints out of the briefing. The last can still be resumed by name."""
     task_id, title = checkpoint.metadata.get("task_id"), _title(checkpoint).casefold()
     earlier = Reader(checkout).find(Where(kinds=_KIND, any_branch=bool(task_id), scope="project"))
-    same = [m for m in earlier if _title(m).casefold() == title and m.id != checkpoint.id]
-    same = [m for m in same if m.metadata.get("task_id") in (None, task_id)]
+    same = [m for m in _not_of_others(earlier, task_id) if _title(m).casefold() == title]
     ending: dict[str, Any] = {"status": "expired", "status_reason": "done"}
-    for memory in [*same, checkpoint]:
+    for memory in {m.id: m for m in (*same, checkpoint)}.values():
         journals.record(checkout, [entries.verdict("closed", memory, **ending)], memory.scope)
     return checkpoint.replace(**ending)
 
@@ -106,9 +105,15 @@ def _queued(checkout: Checkout, task: str) -> Task | None:
 
 
 def _titled(checkpoints: Sequence[Memory], title: str) -> Memory | None:
+    """Return the first, which is the newest, that has this title or id."""
     wanted = one_line(title).casefold()
     same = (m for m in checkpoints if wanted in (_title(m).casefold(), m.id))
-    return max(same, key=_saved_at, default=None)
+    return next(same, None)
+
+
+def _not_of_others(checkpoints: Sequence[Memory], task_id: object) -> list[Memory]:
+    """Leave out those of other queued tasks, which may have the same title."""
+    return [memory for memory in checkpoints if memory.metadata.get("task_id") in (None, task_id)]
 
 
 def _is_part(typed: str, title: str) -> bool:
@@ -118,7 +123,3 @@ def _is_part(typed: str, title: str) -> bool:
 
 def _title(checkpoint: Memory) -> str:
     return one_line(str(checkpoint.metadata.get("task") or checkpoint.text.partition("\n")[0]))
-
-
-def _saved_at(checkpoint: Memory) -> str:
-    return checkpoint.created_at

@@ -13,11 +13,18 @@ if TYPE_CHECKING:
     from omni_memory.workspace.records import Record
 
 #: The most edited files whose callers and callees are looked up in one hook.
-_GRAPH_PATHS = 8
+_GRAPH_PATHS = 4
+#: By whether the call leaves the edited file, and whether the graph only guessed it.
+_RELATIONS = {
+    (True, False): "calls",
+    (True, True): "may call",
+    (False, False): "is called by",
+    (False, True): "may be called by",
+}
 
 
 class Collision:
-    """`holder` is at work on `target`, which `path` is `in`, `calls` or `is called by`.
+    """`holder` is at work on `target`, which `path` is `in` or has one of the other relations to.
 
     `claimed` is false when the holder has only edited it, and `firm` when it can refuse the edit.
     """
@@ -44,13 +51,14 @@ def collisions(board: Board, agent: str, paths: Sequence[str], reader: Reader) -
     own = board.agents.get(agent, {}).get("claims", ())
     found = []
     for number, path in enumerate(paths):
-        near = _neighbours(reader, path) if number < _GRAPH_PATHS else {}
         has_part = any(claim["pattern"] == path for claim in own)
         for holder, record in board.agents.items():
             if board.acts_for(agent, holder):
                 continue
             met = list(_direct(path, branch, holder, record, has_part))
-            for collision in met or _indirect(path, near, holder, record):
+            if not met and number < _GRAPH_PATHS:
+                met = _indirect(reader, path, holder, record)
+            for collision in met:
                 collision.about = record
                 found.append(collision)
     return sorted(found, key=lambda c: (not c.firm, c.relation != "in", not c.claimed))
@@ -78,25 +86,29 @@ def _direct(
         yield Collision(path, "in", holder, path, claimed=False, firm=False)
 
 
-def _neighbours(reader: Reader, path: str) -> dict[str, dict[str | None, str]]:
-    """Return, for each other file, its symbols that this file calls or is called by."""
-    near: dict[str, dict[str | None, str]] = {}
-    for edge in reader.callers(path):
-        near.setdefault(edge["path"], {})[edge["symbol"]] = "is called by"
-    for edge in reader.callees(path):
-        near.setdefault(edge["to_path"], {})[edge["to_symbol"]] = "calls"
-    return {other: symbols for other, symbols in near.items() if other and other != path}
+def _indirect(reader: Reader, path: str, holder: str, record: Record) -> list[Collision]:
+    """Return one call between the file and the holder's code, a certain one if there is any."""
+    from omni_memory.query.neighbours import calls
 
-
-def _indirect(
-    path: str, near: dict[str, dict[str | None, str]], holder: str, record: Record
-) -> Iterator[Collision]:
-    claims = [claim for claim in record["claims"] if claim["kind"] != "branch"]
-    for other, symbols in near.items():
-        held = [claim["symbol"] for claim in claims if overlap(claim["pattern"], other)]
-        for symbol, relation in symbols.items():
-            claimed = any(part is None or (symbol and _nested(part, symbol)) for part in held)
-            if claimed or (other in record["edits"] and not held):
-                target = f"{other}::{symbol}" if symbol else other
-                yield Collision(path, relation, holder, target, claimed=claimed, firm=False)
+    claimed = [(c["pattern"], c["symbol"]) for c in record["claims"] if c["kind"] != "branch"]
+    parted = {pattern for pattern, symbol in claimed if symbol}
+    edited = {other for other in record["edits"] if other not in parted}
+    found = []
+    for edge in calls(reader, path, [*((other, None) for other in edited), *claimed]):
+        outward = edge["path"] == path
+        other, symbol = (edge["to_path"], edge["to_symbol"]) if outward else _source(edge)
+        is_claimed = any(
+            overlap(pattern, other) and (part is None or (symbol and _nested(part, symbol)))
+            for pattern, part in claimed
+        )
+        if is_claimed or other in edited:
+            relation = _RELATIONS[outward, bool(edge["guess"])]
+            target = f"{other}::{symbol}" if symbol else other
+            found = [Collision(path, relation, holder, target, claimed=is_claimed, firm=False)]
+            if not edge["guess"]:
                 break
+    return found
+
+
+def _source(edge: Record) -> tuple[str, str | None]:
+    return edge["path"], edge["symbol"]

@@ -81,6 +81,16 @@ def test_the_code_graph_warns_in_both_directions(project, fire):
     assert f"{MONEY} is called by {TAX}::Invoice.total" in fire("before_edit", "a", MONEY).text
 
 
+@pytest.mark.parametrize(
+    ("claimed", "edited"),
+    [("Invoice", MONEY), ("**/t?x.py", MONEY), ("billing/m*", TAX), ("billing/[m]oney.py", TAX)],
+)
+def test_a_class_or_a_glob_warns_through_the_graph(project, fire, claimed, edited):
+    for odd in ("a b#~&-é+(/**", "docs", claimed):
+        project.claim(odd, agent="a")
+    assert "has claimed" in fire("before_edit", "b", edited).text
+
+
 def test_a_claimed_symbol_that_is_not_called_does_not_warn(project, fire):
     project.claim(f"{MONEY}::to_euros", agent="a")
     assert fire("before_edit", "b", TAX).text == ""
