@@ -33,6 +33,7 @@ _OUTCOMES = ("task_completion", "summary")
 #: The share of the budget that rules take before every other section has had one line.
 _RULES_FIRST = 0.7
 _SHORTEST_LINE = 45
+_SPARE = 4
 _MAX_CONFLICTS, _MAX_PREFERENCES, _MAX_MINED, _MAX_REMINDERS = 2, 3, 3, 200
 
 
@@ -85,13 +86,19 @@ def _conflicts(reader: Reader) -> list[list[Memory]]:
 def _recent(reader: Reader, most: int) -> list[Memory]:
     """What was said on this branch leads, then what it inherits, then what its commits say."""
     branch = reader.checkout.head()[0] if reader.checkout else None
-    own = Where(kinds=_LASTING + _OUTCOMES, origins=_SAID, branch=branch)
-    own.any_branch = False  # an earlier branch may have had this name
-    found = reader.find(own, most) if branch else []
-    outcomes = [memory for memory in found if memory.kind in _OUTCOMES]
-    found = [memory for memory in found if memory.kind not in _OUTCOMES] + outcomes[:2]
+    said = Where(kinds=_LASTING, origins=_SAID)
+    # A filter that most of a large store meets is slow, and then the newest meet it anyway.
+    newest = reader.find(Where(), most + _SPARE)
+    inherited = [memory for memory in newest if said.matches(memory)]
+    found = [memory for memory in inherited if memory.branch == branch]
+    if len(found) < most and branch:
+        own = Where(kinds=_LASTING, origins=_SAID, branch=branch)
+        own.any_branch = False  # an earlier branch may have had this name
+        found = reader.find(own, most)
+    found[:0] = [memory for memory in newest if memory.kind in _OUTCOMES][:1]
     if len(found) < most:
-        found += reader.find(Where(kinds=_LASTING, origins=_SAID), most)
+        found += inherited if len(inherited) >= most else reader.find(said, most)
+        found = list({memory.id: memory for memory in found}.values())
     if len(found) < _MAX_MINED:
         found += reader.find(Where(kinds=_LASTING[:3], origins=["mined"]), _MAX_MINED)
     return found
@@ -109,9 +116,15 @@ def _items(
         for group in section:
             if memories := [checked.pop(memory.id) for memory in group if memory.id in checked]:
                 room = min(length, max(budget // 2 - _SHORTEST_LINE, _SHORTEST_LINE))
-                lines = (line(m.replace(text=shorten(m.text, room))) for m in memories)
+                lines = (line(m.replace(text=shorten(_flat(m), room))) for m in memories)
                 sections[heading].append(("\n".join(lines), memories))
     return sections
+
+
+def _flat(memory: Memory) -> str:
+    if memory.kind != "checkpoint":
+        return memory.text
+    return memory.text.removeprefix("Checkpoint: ").replace("\n", " | ")
 
 
 def _fit(sections: dict[str, list[Item]], total: int, budget: int, most: int) -> Slice:

@@ -1,17 +1,18 @@
 """The tools that store, find and curate memories."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from omni_memory.api.briefs import short_line
 from omni_memory.mcp.outline import outline
-from omni_memory.mcp.session import Tools
+from omni_memory.mcp.session import NOTHING, Tools
 from omni_memory.query.lines import inert, line
 from omni_memory.schemas.memory import Memory
 from omni_memory.workspace.errors import UsageError
 
+_LIMIT = 10
 _Count = Annotated[int, Field(ge=1)]
 #: Checkpoints, reminders and task outcomes have tools of their own.
 _Kind = Literal[
@@ -69,25 +70,20 @@ class MemoryTools(Tools):
         chat: str = "",
         since: str = "",
         until: str = "",
-        limit: _Count = 8,
+        limit: _Count = 0,
     ) -> str:
         """Search the project's memory by topic, identifier or error text, before you choose an
         approach or debug. phrase is an exact substring; timeline and browse need no query.
         Dates are YYYY-MM-DD.
         """
-        found = self._project.recall(
-            query,
-            limit=limit,
-            mode=mode if query or mode != "semantic" else "browse",
-            kinds=[kind] if kind else (),
-            tags=[tag] if tag else (),
-            entities=[entity] if entity else (),
-            branch=branch or None,
-            author=author or None,
-            chat=chat or None,
-            since=since or None,
-            until=until or None,
-        )
+        many = {"kinds": kind, "tags": tag, "entities": entity}
+        one = {"branch": branch, "author": author, "chat": chat, "since": since, "until": until}
+        filters: dict[str, Any] = {name: [value] for name, value in many.items() if value}
+        filters |= {name: value for name, value in one.items() if value}
+        if mode == "semantic" and query and not filters and not limit:
+            return self._project.inject(query, via="mcp").text or NOTHING
+        mode = "browse" if mode == "semantic" and not query else mode
+        found = self._project.recall(query, limit or _LIMIT, mode=mode, **filters)
         dated = [f"{m.created_at[:10]} {short_line(m)}" for m in found if mode == "timeline"]
         return self._session.block(found, dated)
 
@@ -108,11 +104,11 @@ class MemoryTools(Tools):
                 memory = project.show(id)
                 return self._session.block([memory], _in_full(memory))
             case "similar":
-                return self._outlined(project.similar(id))
+                return self._session.block(project.similar(id))
             case "traverse":
                 return self._outlined(project.traverse(id, hops=hops))
             case "history":
-                return self._outlined(project.history(id))
+                return self._session.block(project.history(id))
 
     def overview(
         self,
@@ -132,7 +128,7 @@ class MemoryTools(Tools):
             case "timeline":
                 return self._outlined(project.timeline(days=days))
             case "digest":
-                return self._outlined(project.digest())
+                return self._outlined(project.digest(days))
             case "conflicts":
                 return self._outlined(project.conflicts())
             case "reflect":
@@ -144,13 +140,13 @@ class MemoryTools(Tools):
         self,
         id: str,
         action: Literal[
-            "edit", "forget", "restore", "confirm", "resolve", "lock", "unlock", "link"
+            "edit", "forget", "restore", "confirm", "resolve", "keep_both", "lock", "unlock", "link"
         ],
         text: str = "",
         other: str = "",
     ) -> str:
         """Change a memory, reversibly. edit: new text. confirm: a stale one still holds.
-        resolve: it wins its conflict. lock: a rule that the user set. link: to the other id.
+        resolve: it wins its conflict; keep_both: there is none. lock: a rule that the user set. link: to the other id.
         """
         project = self._project
         if (action == "edit") != bool(text) or (action == "link") != bool(other):
@@ -160,6 +156,8 @@ class MemoryTools(Tools):
                 project.edit(id, text)
             case "link":
                 project.link(id, other)
+            case "keep_both":
+                project.resolve(id, both=True)
             case "restore":
                 project.restore(project.show(id).id)
             case _:

@@ -16,6 +16,7 @@ from omni_memory.workspace.errors import NotARepository, OmniError
 from omni_memory.workspace.journals import drain_inbox
 from omni_memory.workspace.usage import log_shown
 
+NOTHING = "Not in memory."
 _BLOCK_LENGTH = 16_000
 
 
@@ -69,7 +70,7 @@ class Session:
     def block(self, memories: Sequence[Memory], lines: Sequence[str] = ()) -> str:
         """Show memories as data, one a line unless `lines` lays them out, and log the cost."""
         if not memories and not lines:
-            return "Not in memory."
+            return NOTHING
         every, kept, room = lines or [short_line(memory) for memory in memories], [], _BLOCK_LENGTH
         for line in every:
             if kept and len(line) > room:
