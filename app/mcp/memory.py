@@ -146,7 +146,8 @@ class MemoryTools(Tools):
         other: str = "",
     ) -> str:
         """Change a memory, reversibly. edit: new text. confirm: a stale one still holds.
-        resolve: it wins its conflict; keep_both: there is none. lock: a rule that the user set. link: to the other id.
+        resolve: it wins its conflict. keep_both: they do not conflict. lock: a rule that the user
+        set. link: to the other id.
         """
         project = self._project
         if (action == "edit") != bool(text) or (action == "link") != bool(other):

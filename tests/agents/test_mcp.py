@@ -91,7 +91,7 @@ def test_conflicts_links_and_overviews(call):
     old = call.remember("Upload limit is 20 MB")
     assert old in call("remember", text="Upload limit is 200 MB")
     assert "200 MB" in call("explore", id=old, view="similar")
-    for view in ("briefing", "timeline", "digest", "conflicts", "reflect"):
+    for view in ("briefing", "timeline", "conflicts", "reflect"):
         assert "Upload limit" in call("overview", view=view), view
     new = call.remember("Upload limit is 200 MB")
     call("revise", id=new, action="resolve")
@@ -99,6 +99,7 @@ def test_conflicts_links_and_overviews(call):
     other = call.remember("The proxy buffers whole bodies.")
     call("revise", id=other, action="link", other=new)
     assert new in call("explore", id=other, view="traverse", hops=1)
+    assert "added: " in call("overview", view="digest")
     assert "branch: main" in call("overview", view="status")
 
 
