@@ -4,8 +4,9 @@ import os
 import re
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 from omni_memory.jobs.curate import cite
 from omni_memory.jobs.keeping import Keeper
@@ -88,17 +89,24 @@ def _capture(checkout: Checkout, chats: list[Chat], report: Report) -> Report:
             run.capture(chat)
     drafts, skipped = run.keeper.drafts, sum((chat.skipped for chat in chats), Counter[str]())
     report.notes += [f"Skipped {plural(n, 'record')}: {why}." for why, n in skipped.items()]
-    added = set(drafts.added)
-    report.details = {
-        "chats": len(chats),
-        "messages": run.messages,
-        "skipped": dict(skipped),
-        "memories": [drafts.changed[id_] for id_ in drafts.added],
-        "updated": [id_ for id_ in drafts.changed if id_ not in added],
-        "cited": run.cited,
-    }
+    report.details = {"chats": len(chats), "messages": run.messages, "skipped": dict(skipped)}
+    report.details |= drafts.details() | {"cited": run.cited}
+    _ask_llm(checkout, run.keeper.reader.settings, report)
     report.seconds = round(time.perf_counter() - started, 3)
     return report
+
+
+def _ask_llm(checkout: Checkout, settings: Mapping[str, Any], report: Report) -> None:
+    """Send the new turns to an LLM, if one is on. The heuristic result is already stored."""
+    if not settings["llm_providers"]:
+        return
+    from omni_memory.pipeline.llm.extracting import extract
+    from omni_memory.pipeline.llm.providers import turned_on
+
+    outcome = extract(checkout, settings, turned_on(settings))
+    report.notes += [f"LLM: {'; '.join(outcome.notes)}."] if outcome.notes else []
+    report.details["memories"] += outcome.details.get("memories", [])
+    report.details["queued"] = outcome.unfinished
 
 
 class _Run:

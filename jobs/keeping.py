@@ -22,10 +22,7 @@ from omni_memory.workspace.checkout import Checkout
 if TYPE_CHECKING:
     from omni_memory.schemas.memory import Anchor, Source
 
-#: An assistant's statement with this share of its words in one memory only repeats that memory.
-_ECHO = 0.75
 _MAX_SOURCES = 20
-_ANY = Where(statuses=(), any_branch=True)
 
 
 class Keeper:
@@ -58,10 +55,10 @@ class Keeper:
         """Store a finding. Anchors in the `touched` files, which its chat has edited, move on."""
         if rejection(finding.text, finding.kind):
             return None
-        memory = self._memory(finding)
+        memory, said = self._memory(finding), finding.text.partition(" Context: ")[0]
         if earlier := self.drafts.get(memory.id):
             self._again(earlier, memory, touched)
-        elif finding.by_assistant and self._is_echo(finding.text):
+        elif finding.by_assistant and self.drafts.is_echo(said, self.session):
             return None
         else:
             self.drafts.put(memory)
@@ -103,11 +100,6 @@ class Keeper:
             held = {_place(a): a for a in earlier.anchors if a["path"] not in touched}
             anchors = [held.get(_place(anchor), anchor) for anchor in now.anchors]
             self.drafts.revise(earlier, now.replace(anchors=anchors))
-
-    def _is_echo(self, text: str) -> bool:
-        words = terms(text.partition(" Context: ")[0])
-        known = [*self.reader.search(text, limit=5, where=_ANY), *self.drafts.changed.values()]
-        return any(share(words, terms(memory.text)) >= _ECHO for memory in known)
 
     def _relate(self, memory: Memory, finding: Finding) -> None:
         if amendments.link(self.drafts, memory, announced=finding.amends):

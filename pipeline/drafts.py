@@ -2,7 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
+from omni_memory.pipeline.chats.wording import share, terms
 from omni_memory.query.reader import Reader
+from omni_memory.query.where import Where
 from omni_memory.schemas import entries
 from omni_memory.schemas.memory import Memory
 from omni_memory.workspace import clock, journals
@@ -15,6 +17,9 @@ if TYPE_CHECKING:
 
 #: Starts the `status_reason` of a memory that its own extractor retired, and so may bring back.
 _WITHDRAWN = "withdrawn: "
+#: A statement with this share of its words in one memory only repeats that memory.
+_ECHO = 0.75
+_ANY = Where(statuses=(), any_branch=True)
 _REVISABLE = ("text", "kind", "anchors", "sources", "entities", "metadata", "expires_at")
 
 
@@ -54,13 +59,28 @@ class Drafts:
         fields = {k: v for k, v in fields.items() if _gist(v) != _gist(getattr(earlier, k))}
         if earlier.status == "superseded":
             fields |= {"status": "active", "status_reason": None, "superseded_by": None}
+            fields["superseded_on"] = None
         if fields:
             self.judge("revised", earlier, **fields)
 
-    def retire(self, memory: Memory, reason: str, successor: str | None = None) -> None:
+    def retire(self, memory: Memory, reason: str, successor: str | None = None, on: str | None = None) -> None:
+        """Withdraw a memory everywhere, or only where the branch id `on` is served."""
         if memory.status == "active" and is_untouched(memory):
             fields = {"status_reason": _WITHDRAWN + reason, "superseded_by": successor}
-            self.judge("superseded", memory, status="superseded", **fields)
+            self.judge("superseded", memory, status="superseded", superseded_on=on, **fields)
+
+    def is_echo(self, text: str, session: str) -> bool:
+        """Whether an assistant's words only repeat a memory from outside its own chat."""
+        words = terms(text)
+        known = [*self.reader.search(text, limit=5, where=_ANY), *self.changed.values()]
+        foreign = (m for m in known if {source["ref"] for source in m.sources} != {session})
+        return any(share(words, terms(memory.text)) >= _ECHO for memory in foreign)
+
+    def details(self) -> dict[str, Any]:
+        """Return the new memories and the ids of the changed ones, for a run's report."""
+        added = set(self.added)
+        updated = [id_ for id_ in self.changed if id_ not in added]
+        return {"memories": [self.changed[id_] for id_ in self.added], "updated": updated}
 
     def commit(self) -> None:
         for scope in dict.fromkeys(scope for scope, _ in self._waiting):

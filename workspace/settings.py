@@ -89,6 +89,7 @@ SETTINGS = {
     "llm_strong_model": Setting("", "The model for synthesis; by default the provider's."),
     "llm_base_url": Setting("", "The address of the `local` OpenAI-compatible server."),
     "llm_daily_cap": Setting(1.0, "The most dollars spent on an LLM in a day."),
+    "llm_max_requests": Setting(100, "The most requests to an LLM in one build or capture."),
     "llm_timeout": Setting(60.0, "Seconds to wait for an LLM's reply."),
     "lease_minutes": Setting(30.0, "How long a quiet agent keeps its claims and tasks."),
     "on_claimed_edit": Setting(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from omni_memory.api.base import Base
 
 if TYPE_CHECKING:
+    from omni_memory.jobs.keys import ProviderStatus
     from omni_memory.jobs.report import Report
 
 
@@ -21,3 +22,28 @@ class Capturing(Base):
         from omni_memory.jobs.capture import capture_past
 
         return capture_past(self.checkout)
+
+    def capture(self, answer: str) -> "Report":
+        """Check and keep the facts that an agent found in the material of `build_prompt`."""
+        from omni_memory.jobs.extraction import capture_facts
+
+        return capture_facts(self.checkout, answer)
+
+    def key(
+        self, provider: str, key: str = "", *, base_url: str = "", model: str = ""
+    ) -> "ProviderStatus":
+        """Turn an LLM on: this repository's code and chats will be sent to the provider."""
+        from omni_memory.jobs.keys import turn_on
+
+        return turn_on(self.checkout, provider, key, base_url, model)
+
+    def key_off(self, provider: str, *, forget: bool = False) -> None:
+        """Turn a provider off here; with `forget`, delete its stored key too."""
+        from omni_memory.jobs.keys import turn_off
+
+        turn_off(self.checkout, provider, forget=forget)
+
+    def providers(self) -> "list[ProviderStatus]":
+        from omni_memory.jobs.keys import statuses
+
+        return statuses(self.checkout)

@@ -12,6 +12,8 @@ from omni_memory.workspace.text import printable
 #: A longer message is mostly a paste. Its start and its end hold what the person wrote.
 MAX_MESSAGE = 24_000
 
+OUR_BLOCK = r"<!-- omni-memory:begin -->(?s:.*?)(?:<!-- omni-memory:end -->|\Z)"
+
 _WRAPPERS = (
     r"omni-memory|system[-_]reminder|hook_context|session_context|environment_context"
     r"|user_instructions|(?:local-)?command-\w+|bash-\w+|ide_\w+|task-notification|turn_aborted"
@@ -19,8 +21,7 @@ _WRAPPERS = (
 )
 _ADDED = (
     rf"(?s)<({_WRAPPERS})(?:\s[^<>]{{0,200}})?>.*?(?:</\1>|\Z)"
-    r"|<!-- omni-memory:begin -->.*?(?:<!-- omni-memory:end -->|\Z)"
-    r"|--- Content from referenced files ---.*"
+    rf"|{OUR_BLOCK}|--- Content from referenced files ---.*"
 )
 _CLIENT_MESSAGES = (
     "# AGENTS.md instructions",
