@@ -5,6 +5,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from omni_memory.jobs.curate import cite
 from omni_memory.jobs.keeping import Keeper
 from omni_memory.jobs.reading import open_reader
 from omni_memory.jobs.report import Report
+from omni_memory.jobs.run import run_job
 from omni_memory.pipeline.chats import summary
 from omni_memory.pipeline.chats.decisions import decisions
 from omni_memory.pipeline.chats.findings import Finding
@@ -23,7 +25,7 @@ from omni_memory.pipeline.transcripts.events import Chat, Event
 from omni_memory.workspace import clock
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import NotFound, OmniError, describe
-from omni_memory.workspace.locks import Lock
+from omni_memory.workspace.locks import Busy, Lock
 from omni_memory.workspace.text import plural
 
 _CITED = r"\[([\w.:, -]{4,200})\]|\b(?=[a-z]*\d)([0-9a-z]{10})\b"
@@ -66,6 +68,19 @@ def capture_past(checkout: Checkout) -> Report:
     return _capture(checkout, chats, report)
 
 
+def fold_duplicates(checkout: Checkout, report: Report) -> None:
+    """Publish a capture's statements with their duplicates folded, unless a job is at work.
+
+    They are served from the journal either way, and that job or the next build folds them.
+    """
+    if all(memory.kind == "summary" for memory in report.details["memories"]):
+        return
+    from omni_memory.jobs.graph import CAPTURE
+
+    with suppress(Busy):
+        report.stages = run_job(checkout, "capture", stages=CAPTURE, wait=False).stages
+
+
 def _is_wanted(checkout: Checkout, chat: Chat, session: str | None) -> bool:
     return chat.session == session if session else finding.is_here(checkout, chat.cwd)
 
@@ -92,6 +107,7 @@ def _capture(checkout: Checkout, chats: list[Chat], report: Report) -> Report:
     report.details = {"chats": len(chats), "messages": run.messages, "skipped": dict(skipped)}
     report.details |= drafts.details() | {"cited": run.cited}
     _ask_llm(checkout, run.keeper.reader.settings, report)
+    fold_duplicates(checkout, report)
     report.seconds = round(time.perf_counter() - started, 3)
     return report
 

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from omni_memory.jobs.capture import fold_duplicates
 from omni_memory.jobs.reading import refresh
 from omni_memory.jobs.report import Report
 from omni_memory.pipeline.llm import answers, ledger, providers, spending, tasks
@@ -74,6 +75,7 @@ def capture_facts(checkout: Checkout, answer: str) -> Report:
         intake.close()
     report.details = intake.details() | {"accepted": len(facts) + len(faults) - len(intake.refused)}
     report.notes = [f"Refused {why}" for why in intake.refused]
+    fold_duplicates(checkout, report)
     report.seconds = round(time.perf_counter() - started, 3)
     return report
 
@@ -105,7 +107,10 @@ def estimate(checkout: Checkout, llm: str | None) -> Report:
     report.notes = [
         f"Queued: {plural(kinds.total(), 'passage')}{f' ({sources})' if sources else ''}, "
         f"about {tokens:,} tokens in {plural(requests, 'request')}. Nothing was sent.",
-        *(f"  {name}: about ${cost:.2f} if the filter drops nothing" for name, cost in dollars.items()),
+        *(
+            f"  {name}: about ${cost:.2f} if the filter drops nothing"
+            for name, cost in dollars.items()
+        ),
         f"The daily cap is ${cap:.2f}, and ${spent:.2f} is spent today.",
         *([] if names else ["No LLM is on; `omni-memory key PROVIDER` turns one on."]),
     ]

@@ -6,7 +6,9 @@ from glob import escape, glob
 
 from omni_memory.jobs.backups import back_up
 from omni_memory.jobs.graph import MAP
+from omni_memory.pipeline.llm import ledger
 from omni_memory.pipeline.store import Store
+from omni_memory.pipeline.transcripts import cursors
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import UsageError
 from omni_memory.workspace.files import remove
@@ -29,6 +31,9 @@ def flush(checkout: Checkout, scope: str) -> str:
             journals(checkout)["project"].rewrite(lambda _: [])
             graph = [table for stage in MAP for table in stage.outputs] if scope == "memory" else []
             db.flush(("worktree", "shared", "durable"), keep=graph)
+            for read in (cursors.FOLDER, ledger.FOLDER):  # so that it can be captured again
+                if os.path.isdir(checkout.in_store(read)):
+                    shutil.rmtree(checkout.in_store(read))
         db.compact()
         if cache := checkout.owned("cache"):
             shutil.rmtree(cache)

@@ -15,6 +15,7 @@ def _stages(names: str) -> tuple[Stage, ...]:
 MAP = ordered(*_stages("scan parse link"))
 PUBLISH = ordered(*_stages("fold branches reconcile publish"))
 CHECK = ordered(*MAP, *_stages("team fold branches reconcile check publish"))
+CAPTURE = ordered(*MAP, *_stages("fold dedup branches reconcile check publish"))
 BUILD = (
     *ordered(
         *MAP,

@@ -9,12 +9,10 @@ from omni_memory.jobs.lifetimes import expiry
 from omni_memory.jobs.remember import find_rivals
 from omni_memory.pipeline.chats.findings import Finding
 from omni_memory.pipeline.chats.places import Places
-from omni_memory.pipeline.chats.wording import share, terms
 from omni_memory.pipeline.drafts import Drafts, is_untouched
 from omni_memory.pipeline.noise import rejection
 from omni_memory.query.code import last_name
 from omni_memory.query.reader import Reader
-from omni_memory.query.where import Where
 from omni_memory.schemas.memory import Memory, branch_of, memory_id
 from omni_memory.workspace import clock, git, mentions
 from omni_memory.workspace.checkout import Checkout

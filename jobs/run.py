@@ -132,6 +132,8 @@ def _inputs(state: State, options: Mapping[str, Any]) -> str:
     code = _signatures(pipeline.__path__[0], "*.py", "*/*.py", "*/*.scm", "*/*.toml")
     team = _signatures(os.path.join(state.checkout.root, FOLDER), "team/*")
     signals = [state.signal(name) for name in SIGNALS] + [mentions.version(state.checkout)]
+    if state.settings["llm_providers"] or options.get("llm"):
+        signals.append(signature(state.checkout.in_store("chats")))  # their turns may be queued
     return _hash([code, team, signals, state.settings, available(state.settings), repr(options)])
 
 

@@ -63,7 +63,9 @@ class Drafts:
         if fields:
             self.judge("revised", earlier, **fields)
 
-    def retire(self, memory: Memory, reason: str, successor: str | None = None, on: str | None = None) -> None:
+    def retire(
+        self, memory: Memory, reason: str, successor: str | None = None, on: str | None = None
+    ) -> None:
         """Withdraw a memory everywhere, or only where the branch id `on` is served."""
         if memory.status == "active" and is_untouched(memory):
             fields = {"status_reason": _WITHDRAWN + reason, "superseded_by": successor}

@@ -35,7 +35,11 @@ def _as_list(value: object) -> object:
 
 
 def _as_line(value: object) -> object:
-    return one_line(redact(value.encode(errors="replace").decode())) if isinstance(value, str) else value
+    return (
+        one_line(redact(value.encode(errors="replace").decode()))
+        if isinstance(value, str)
+        else value
+    )
 
 
 Line = Annotated[str, BeforeValidator(_as_line)]

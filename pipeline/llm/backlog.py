@@ -73,7 +73,9 @@ class Backlog:
         if kind == "session":
             own = (cursor for cursor in cursors.every(self.checkout) if cursor.key == name)
             return [passage for cursor in own for passage in self._chat(cursor, *where)]
-        return list(self._read_commits([name]) if kind == "commit" else self._read_files({name: where[0]}))
+        return list(
+            self._read_commits([name]) if kind == "commit" else self._read_files({name: where[0]})
+        )
 
     def settle(self) -> tuple[set[str], set[str]]:
         """Return the ids of the memories that re-read files no longer give, and do give."""

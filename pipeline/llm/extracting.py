@@ -48,7 +48,11 @@ def shown(passages: list[Passage]) -> str:
 
 class _Run:
     def __init__(self, checkout: Checkout, settings: Mapping[str, Any], names: list[str]) -> None:
-        self.settings, self.router, self.intake = settings, Router(settings, names), Intake(checkout)
+        self.settings, self.router, self.intake = (
+            settings,
+            Router(settings, names),
+            Intake(checkout),
+        )
         self.ledger, self.today = self.intake.ledger, clock.stamp()[:10]
         self.read = self.resting = 0
         self.broken: list[str] = []

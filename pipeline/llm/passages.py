@@ -83,7 +83,7 @@ def of_commit(commit: Commit) -> list[Passage]:
     message = re.sub(r"(?im)^[a-z-]+-by:.*$", "", commit.message).strip()
     if commit.merge or len(message.partition("\n")[2].strip()) < _MIN_BODY:
         return []
-    if read_message(commit.message, commit.author).rejected in _CHORES:
+    if read_message(commit.message, commit.author).skipped in _CHORES:
         return []
     paths = sorted((change.path for change in commit.changes), key=lambda p: role(p) != "source")
     text, at = redact(message)[:MAX_PASSAGE], clock.stamp(commit.seconds)
@@ -99,7 +99,9 @@ def of_file(path: str, content: bytes) -> list[Passage]:
     text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
     text = redact(re.sub(OUR_BLOCK, "", text))
     pieces = [""]
-    for paragraph in re.findall(rf"(?s).{{1,{MAX_PASSAGE}}}?(?:\n\n+|\Z)|.{{1,{MAX_PASSAGE}}}", text):
+    for paragraph in re.findall(
+        rf"(?s).{{1,{MAX_PASSAGE}}}?(?:\n\n+|\Z)|.{{1,{MAX_PASSAGE}}}", text
+    ):
         if len(pieces[-1]) + len(paragraph) > MAX_PASSAGE:
             pieces.append("")
         pieces[-1] += paragraph

@@ -25,7 +25,9 @@ class Router:
     @property
     def filters(self) -> bool:
         """Whether there is a cheaper model than the strong one, for filtering to save anything."""
-        return any(filters(self._settings, name, first=name == self._first) for name in self._left[:1])
+        return any(
+            filters(self._settings, name, first=name == self._first) for name in self._left[:1]
+        )
 
     def ask(self, task: Task, instructions: str, material: str, schema: dict[str, Any]) -> str:
         while self._left:

@@ -74,7 +74,9 @@ def _show_providers(found: "list[ProviderStatus]") -> str:
     ]
     advice = "`omni-memory build --dry-run` estimates the cost."
     table = render.table(rows, ("provider", "on", "key", "filters with", "extracts with"))
-    return "\n".join([table, "", *([*sent, advice] if sent else ["No LLM is on; nothing is sent."])])
+    return "\n".join(
+        [table, "", *([*sent, advice] if sent else ["No LLM is on; nothing is sent."])]
+    )
 
 
 @command("key", under="Set-up", example="key anthropic", show=_show_providers)
