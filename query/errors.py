@@ -40,9 +40,10 @@ def error_lines(output: str) -> list[str]:
     if len(output) > 2 * _WINDOW:
         head, tail = output[:_WINDOW].rpartition("\n")[0], output[-_WINDOW:].partition("\n")[2]
         output = f"{head}\n{tail}"
-    lines = [line for line in output.splitlines() if _has_cue(line.lower())]
-    if not lines:
+    lower = output.lower()
+    if not (cues := [cue for cue in _CUES if cue in lower]):
         return []
+    lines = [line for line in output.splitlines() if any(cue in line.lower() for cue in cues)]
     lines = [re.sub(r"\x1b\[[\d;]*m", "", line[:2000]).strip() for line in lines]
     lines = [line for line in lines if not re.match(_NOT_AN_ERROR, line)]
     telling = [line for line in lines if re.search(_NAMED, line)]
@@ -71,10 +72,6 @@ def known_fixes(reader: Reader, output: str) -> list[Memory]:
             matches = reader.search(error, limit=_CANDIDATES)
             found |= {memory.id: memory for memory in matches if _is_about(memory, error)}
     return sorted(found.values(), key=lambda m: m.kind != "error_pattern")[:MAX_FIXES]
-
-
-def _has_cue(line: str) -> bool:
-    return any(cue in line for cue in _CUES)
 
 
 def _is_about(memory: Memory, error: str) -> bool:

@@ -70,7 +70,7 @@ def _worth(point: str, known: set[str]) -> float:
 
 def _packed(sentences: list[str]) -> list[str]:
     parts: list[str] = []
-    for sentence in (wording.joined([s]) for s in sentences):
+    for sentence in (wording.joined([wording.capital(s)]) for s in sentences):
         if parts and len(parts[-1]) + len(sentence) < MAX_TEXT:
             parts[-1] += f" {sentence}"
         else:

@@ -21,6 +21,12 @@ _MENDS = (
     r"|tidy|clean|start|restart|up|config|init|build|sed -i|source|checkout|pull|fetch)\b"
 )
 _EXPLAINS = r"\b(?:because|missing|needs?|requires?|expects?|instead of|was|wasn't|isn't|must)\b"
+_INTERPRETERS = ("python", "node", "bash", "sh", "ruby")
+#: Programs whose first word says what they do.
+_DISPATCHERS = (
+    *("npm", "pnpm", "yarn", "bun", "cargo", "go", "make", "just", "git", "docker", "dotnet", "mvn"),
+    *("gradle", "gradlew", "pip", "uv", "poetry", "rake", "rails", "mix", "kubectl", "terraform"),
+)
 #: Past this many steps, what made a command pass can no longer be told.
 _MAX_STEPS = 40
 _MAX_NAMED = 3
@@ -116,9 +122,11 @@ def _task(command: str) -> str:
     program, *rest = re.sub(launcher, "", command).split() or [""]
     program = os.path.basename(program).rstrip("0123456789.")
     words = [word for word in rest if not word.startswith("-")]
-    if program in ("python", "node", "bash", "sh", "ruby"):
+    if program in _INTERPRETERS:
         return " ".join([program, *words[:1]])
-    return " ".join([program, *(word for word in words[:2] if word.isalpha())])
+    if program in _DISPATCHERS:
+        return " ".join([program, *[word for word in words if word != "run"][:1]])
+    return program
 
 
 def _code(text: str, limit: int = _MAX_COMMAND) -> str:

@@ -59,23 +59,22 @@ def standing(sentences: list[str], *, facts: bool = False) -> list[Standing]:
             text, kind, explicit = read
             following = _following(sentences[n + 1 : n + 1 + _MAX_FOLLOWING], text)
             whole = wording.joined([text, *following])
-            if len(terms(whole)) >= _MIN_TERMS:
+            if len(terms(whole)) >= (1 if explicit else _MIN_TERMS):
                 found.append(Standing(whole, kind, explicit, [sentence, *following]))
     return found
 
 
-def _read(sentence: str, facts: bool) -> tuple[str, str, bool] | None:
-    if asked := re.match(_REMEMBER, sentence):
-        return _remembered(sentence, sentence[asked.end() :])
-    if not wording.is_firm(sentence):
+def _read(text: str, facts: bool) -> tuple[str, str, bool] | None:
+    if asked := re.match(_REMEMBER, text):
+        return _remembered(text, text[asked.end() :])
+    if not wording.is_firm(text):
         return None
-    text = capital(re.sub(_LASTING, "", sentence).strip().replace(" .", ".").replace(",.", "."))
-    text = bare(text)
-    if has(DANGLING, text) or has(_POINTS_BACK, text):
+    rule = bare(re.sub(_LASTING, "", text).replace(" .", ".").strip())
+    if has(DANGLING, rule) or has(_POINTS_BACK, rule):
         return None
-    if has(_PREFERENCE, text):
+    if has(_PREFERENCE, rule):
         return text, "preference", True
-    if re.search(_LASTING, sentence) and not has(wording.NARRATION, text):
+    if re.search(_LASTING, text) and not has(wording.NARRATION, rule):
         return text, "constraint", True
     if has(_ABSOLUTE, text):
         return text, "constraint", False
@@ -96,8 +95,8 @@ def _remembered(sentence: str, rest: str) -> tuple[str, str, bool] | None:
     if rest.lower().startswith("to "):
         if not has(r"\b(?:always|never|whenever|when|before|after|every|each)\b", rest):
             return None
-        return capital(rest[3:].rstrip("?")), "constraint", True
-    return capital(rest.rstrip("?")), prose.classify(rest) or "fact", True
+        return rest[3:].rstrip("?"), "constraint", True
+    return rest.rstrip("?"), prose.classify(rest) or "fact", True
 
 
 def _following(sentences: list[str], statement: str) -> list[str]:

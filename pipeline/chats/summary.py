@@ -40,7 +40,7 @@ class Summary:
         if self.edited:
             more = len(self.edited) - _NAMED_FILES
             rest = f" and {more} more" if more > 0 else ""
-            parts.append(f"Edited {', '.join(self.edited[:_NAMED_FILES])}{rest}.")
+            parts.append(f"The chat edited {', '.join(self.edited[:_NAMED_FILES])}{rest}.")
         if not parts or not self._last:
             return None
         last, facts = self._last[-1].prompt, {"asked": self.asked, "edited": self.edited}

@@ -85,7 +85,7 @@ def _starts_anew(exchange: Exchange, last: Exchange, subject: set[str]) -> bool:
     sentences = [
         s for s in map(wording.bare, exchange.asked) if s and not has(wording.SMALL_TALK, s)
     ]
-    replying = has(wording.CORRECTS, " ".join(exchange.asked[:2]))
+    replying = has(f"{wording.CORRECTS}|{wording.RETRACTS}", " ".join(exchange.asked[:2]))
     if not sentences or replying or has(wording.DANGLING, sentences[0]):
         return False
     if any(map(wording.is_question, last.answered[-2:])):

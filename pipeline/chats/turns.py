@@ -8,10 +8,6 @@ from omni_memory.pipeline.chats.standing import Standing, standing
 from omni_memory.pipeline.chats.threads import Exchange, Thread
 from omni_memory.pipeline.chats.wording import bare, has, has_value, is_question, terms
 
-_RETRACTS = (
-    r"^(?:\w+\W+){0,2}(?:actually|scratch that|on second thoughts?|forget (?:that|what i said)"
-    r"|i was wrong|my (?:mistake|bad)|never mind|change of plans?|i changed my mind)\b"
-)
 _ACCEPTS = (
     r"^(?:yes|yeah|yep|yup|right|exactly|correct|agreed|ok|okay|sure|perfect|good|great|approved"
     r"|sounds good|lgtm|do (?:it|that)|go (?:ahead|for it|with)|let's (?:do|go with)|ship it"
@@ -31,6 +27,8 @@ _ASKS_CHOICE = (
 )
 _BINDING = r"\b(?:must(?! have)|ha(?:s|ve) to be|on purpose|(?:rule|policy|convention) is)\b"
 _REPORTS_FAILURE = r"\b(?:still|same|again)\b.*\b(?:fail|error|broke|crash)|\bdidn't (?:work|help)"
+#: "That breaks retries", said of a proposal: the reason for what the user asks for instead.
+_OBJECTION = r"(?:That|This) (?=would |will |\w+[^iu]s )(?!was )"
 _MIN_TERMS = 2
 #: A reply with fewer subject words than this means nothing without its question.
 _ELLIPTIC = 5
@@ -78,7 +76,7 @@ def turns(thread: Thread) -> list[Turn]:
 
 def _read(exchange: Exchange, before: list[str]) -> Turn:
     turn, start = Turn(exchange, before), " ".join(exchange.asked[:2])
-    turn.retracts = has(_RETRACTS, start)
+    turn.retracts = has(wording.RETRACTS, start)
     turn.corrects = bool(before) and (turn.retracts or has(wording.CORRECTS, start))
     turn.accepts = bool(before) and has(_ACCEPTS, start) and not turn.corrects
     turn.aside = has(_ASIDE, " ".join([*before[-3:], *exchange.asked[:1]]))
@@ -175,6 +173,9 @@ def _pieces(sentences: list[str], question: str | None) -> list[str]:
             and (dangles or len(terms(first)) < _ELLIPTIC)
         ):
             pieces[0].insert(0, question)
-        elif dangles or len(terms(" ".join(pieces[0]))) < _MIN_TERMS:
+        elif objection := len(pieces) > 1 and re.match(_OBJECTION, first):
+            pieces[1].append(f"The alternative {first[objection.end() :]}")
+            del pieces[0]
+        elif has(wording.DANGLING, first) or len(terms(" ".join(pieces[0]))) < _MIN_TERMS:
             del pieces[0]
     return [wording.joined(piece) for piece in pieces]

@@ -71,7 +71,7 @@ HEDGE = (
 )
 SMALL_TALK = (
     r"^(?:thanks|thank you|hi|hello|hey|sorry|my apologies|apologies|good (?:to know|call|idea"
-    r"|point|catch|question)|(?:that |it |this )?(?:makes|clarifies|helps|sounds|looks)\b|will do"
+    r"|point|catch|question)|(?:that |it |this )?(?:makes|clarifies|helps|sounds|looks)\b|will do|never mind"
     r"|you're (?:absolutely )?right|(?:that's|this is) (?:a )?(?:really |very )?(?:good|great|fair"
     r"|excellent|helpful|valid|interesting))|\b(?:let me know|happy to|hope (?:this|that) helps)\b"
 )
@@ -93,6 +93,10 @@ CORRECTS = (
     r"|^[^.?]{0,80}\b(?:is|are|that's|it's|you're) (?:still |also |just )?(?:wrong|incorrect"
     r"|backwards|too \w+|not (?:right|what|how|quite))|^[^.?]{0,80}\bright\b[^?]{0,120}\bbut\b"
     r"|^[^.?]{0,80}\b(?:won't|doesn't|wouldn't) (?:work|fix|do|help|fly)"
+)
+RETRACTS = (
+    r"^(?:\w+\W+){0,2}(?:actually|scratch that|on second thoughts?|forget (?:that|what i said)"
+    r"|i was wrong|my (?:mistake|bad)|never mind|change of plans?|i changed my mind)\b"
 )
 AMENDS = (
     r"\b(?:amend\w*|supersed\w+|revis(?:e|es|ed|ing|it\w*|ion)|overrid(?:es|ing) (?:the|our|what)"
@@ -183,4 +187,5 @@ def capital(sentence: str) -> str:
 def joined(sentences: list[str]) -> str:
     """Join sentences, of which some were items of a list and have no full stop."""
     ended = r"[.!?:;。][\"')`*]*$"
-    return " ".join(s if re.search(ended, s) else f"{s.rstrip(',')}." for s in sentences)
+    whole = [s if re.search(ended, s) else f"{s.rstrip(',')}." for s in sentences]
+    return " ".join([*whole[:1], *map(capital, whole[1:])])

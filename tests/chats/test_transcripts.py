@@ -52,7 +52,9 @@ def test_past_chats_of_five_clients_are_found_and_other_projects_left(repo, home
 
 @pytest.mark.parametrize("write", WRITERS)
 def test_only_what_was_really_said_is_read(write, home, tmp_path):
-    said = [event for event in events(write(home, tmp_path, STEPS)) if event[0] in ("user", "assistant")]
+    said = [
+        event for event in events(write(home, tmp_path, STEPS)) if event[0] in ("user", "assistant")
+    ]
     assert said == [step for step in STEPS if step[0] in ("user", "assistant")]
 
 
@@ -78,7 +80,10 @@ def test_a_gemini_rewind_drops_what_followed(home, tmp_path):
 
 
 def test_single_documents_are_read_too(tmp_path):
-    export = {"info": {"id": "ses_1"}, "messages": list(transcripts.opencode_messages(talk("A", "B")))}
+    export = {
+        "info": {"id": "ses_1"},
+        "messages": list(transcripts.opencode_messages(talk("A", "B"))),
+    }
     older = {"sessionId": "s", "projectHash": "0", "messages": [{"type": "user", "content": "A"}]}
     (tmp_path / "export.json").write_text(json.dumps(export, indent=1), encoding="utf-8-sig")
     (tmp_path / "older.json").write_text(json.dumps(older))
@@ -97,7 +102,9 @@ def test_capturing_a_growing_file_in_torn_pieces_equals_capturing_it_whole(repo,
     steps = [
         *STEPS,
         *talk("Actually, round half-down in `invoice_total`: the ledger changed.", "Changed."),
-        *talk("Add a sitemap generator.", "Added.", "Never list draft pages in the sitemap.", "OK."),
+        *talk(
+            "Add a sitemap generator.", "Added.", "Never list draft pages in the sitemap.", "OK."
+        ),
     ]
     whole = Repo.create(tmp_path / "whole")
     content = claude(home, tmp_path, steps).read_bytes()
@@ -138,7 +145,9 @@ def test_a_huge_transcript_is_streamed_and_its_skips_counted(repo, tmp_path):
     append(path, claude_records(steps, repo.path, "huge"))
     with path.open("a") as file:
         file.write("{torn\n")
-    append(path, list(claude_records(talk("We decided to shard by tenant id."), repo.path, "huge"))[:1])
+    append(
+        path, list(claude_records(talk("We decided to shard by tenant id."), repo.path, "huge"))[:1]
+    )
     assert path.stat().st_size > 60e6
 
     tracemalloc.start()
@@ -169,8 +178,10 @@ WORDS = "user assistant gemini response_item session_meta message tool_use tool_
 WORDS += " function_call function_call_output custom_tool_call completed Edit 0001-01-01 \ud800"
 JSON = st.recursive(
     st.sampled_from(WORDS.split()) | st.none() | st.booleans() | st.integers() | st.floats(),
-    lambda inner: st.lists(inner, max_size=3)
-    | st.dictionaries(st.sampled_from(KEYS.split()), inner, max_size=6),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(KEYS.split()), inner, max_size=6)
+    ),
     max_leaves=12,
 )
 

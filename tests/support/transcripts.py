@@ -38,7 +38,10 @@ def claude_records(steps, cwd, session, branch="main", days_ago=0):
             yield record("user", what[0])
             hook = {"type": "hook_additional_context", "content": [INJECTED]}
             yield {"type": "attachment", "attachment": hook}
-            yield {"type": "api-request-blob", "message": {"role": "user", "content": "Never blob."}}
+            yield {
+                "type": "api-request-blob",
+                "message": {"role": "user", "content": "Never blob."},
+            }
         elif kind == "assistant":
             yield record("assistant", [{"type": "text", "text": what[0]}])
         else:
@@ -73,7 +76,9 @@ def codex(home, cwd, steps, session="chat-1"):
             items += [{"type": "custom_tool_call"} | call]
         else:
             call = {"name": "exec_command", "arguments": json.dumps({"cmd": what[0]})}
-            output = f"Wall time: 0.1 seconds\nProcess exited with code {what[2]}\nOutput:\n{what[1]}"
+            output = (
+                f"Wall time: 0.1 seconds\nProcess exited with code {what[2]}\nOutput:\n{what[1]}"
+            )
             items += [{"type": "function_call", "call_id": f"c{n}"} | call]
             items += [{"type": "function_call_output", "call_id": f"c{n}", "output": output}]
     meta = {"id": session, "cwd": str(cwd), "git": {"branch": "main"}}
