@@ -2,12 +2,13 @@
 
 from omni_memory.pipeline.chats.wording import share, terms
 from omni_memory.pipeline.drafts import Drafts
+from omni_memory.pipeline.statements import relation
 from omni_memory.schemas.memory import Memory
 
 _KINDS = ("decision", "constraint", "preference", "fact")
 _CANDIDATES = 10
 #: The share of its words that an amendment has in common with its rule: when they are anchored
-#: to the same symbol, and when they are not.
+#: to the same symbol, and when they are not or when nobody called it an amendment.
 _SAME_CODE = 0.15
 _ELSEWHERE = 0.35
 _MIN_SHARED = 2
@@ -20,19 +21,19 @@ def link(drafts: Drafts, memory: Memory, *, announced: bool) -> bool:
     if memory.kind not in _KINDS:
         return False
     if announced and not memory.metadata.get(_MARK):
-        drafts.judge("revised", memory, metadata=memory.metadata | {_MARK: True})
+        memory = memory.replace(metadata=memory.metadata | {_MARK: True})
+        drafts.judge("revised", memory, metadata=memory.metadata)
     pairs = [
         (memory, other) if other.created_at <= memory.created_at else (other, memory)
         for other in _candidates(drafts, memory)
-        if (announced if other.created_at <= memory.created_at else other.metadata.get(_MARK))
     ]
-    pairs = [(new, old) for new, old in pairs if new is memory or not _amended(new)]
+    pairs = [(new, old) for new, old in pairs if new is memory or not _amends(new)]
     fitting = [(fit, new, old) for new, old in pairs if (fit := _fit(new, old))]
     if not fitting:
         return False
     _, new, old = max(fitting, key=lambda found: (found[0], found[2].created_at))
-    for one, other, relation in ((new, old, "amends"), (old, new, "amended_by")):
-        joined = {"links": [{"id": other.id, "relation": relation}], "compatible": [other.id]}
+    for one, other, name in ((new, old, "amends"), (old, new, "amended_by")):
+        joined = {"links": [{"id": other.id, "relation": name}], "compatible": [other.id]}
         drafts.judge("linked", one, add=joined, remove={"conflicts": [other.id]})
     return True
 
@@ -52,19 +53,27 @@ def _candidates(drafts: Drafts, memory: Memory) -> list[Memory]:
     ]
 
 
-def _amended(memory: Memory) -> bool:
+def _amends(memory: Memory) -> bool:
     return any(link["relation"] == "amends" for link in memory.links)
 
 
 def _fit(new: Memory, old: Memory) -> float:
-    """Return how surely the two are about one rule, or 0 if they are not."""
+    """Return how surely the newer one changes the older, or 0 if it does not."""
     places = [{(a["path"], a["symbol"]) for a in m.anchors} for m in (new, old)]
-    same_code = not places[0].isdisjoint(places[1])
+    shared = places[0] & places[1]
     fewer, more = sorted((terms(_wording(new)), terms(_wording(old))), key=len)
     overlap = share(fewer, more)
-    if len(fewer & more) < _MIN_SHARED or overlap < (_SAME_CODE if same_code else _ELSEWHERE):
+    if new.metadata.get(_MARK):
+        least = _SAME_CODE if shared else _ELSEWHERE * (2 if all(places) else 1)
+    elif any(symbol for _, symbol in shared) and new.kind == old.kind == "decision":
+        least = _ELSEWHERE
+    else:
         return 0
-    return 0 if all(places) and not same_code and overlap < 2 * _ELSEWHERE else overlap + same_code
+    if len(fewer & more) < _MIN_SHARED or overlap < least:
+        return 0
+    # A plain contradiction that nobody announced is a conflict, for a person to settle.
+    apart = ("duplicate",) if new.metadata.get(_MARK) else ("duplicate", "conflict")
+    return 0 if relation(new.text, old.text) in apart else overlap + bool(shared)
 
 
 def _wording(memory: Memory) -> str:

@@ -97,7 +97,8 @@ class Keeper:
         elif is_untouched(earlier):
             held = {_place(a): a for a in earlier.anchors if a["path"] not in touched}
             anchors = [held.get(_place(anchor), anchor) for anchor in now.anchors]
-            self.drafts.revise(earlier, now.replace(anchors=anchors))
+            metadata = earlier.metadata | now.metadata
+            self.drafts.revise(earlier, now.replace(anchors=anchors, metadata=metadata))
 
     def _relate(self, memory: Memory, finding: Finding) -> None:
         if amendments.link(self.drafts, memory, announced=finding.amends):

@@ -8,9 +8,8 @@ from omni_memory.workspace.text import shorten
 MAX_TEXT = 1050
 MAX_AMENDMENT = 680
 _MAX_CONTEXT = 200
-#: A point is worth adding if this share of its words is new; a reason, at a smaller one.
-_NEW = 0.5
-_NEW_REASON = 0.3
+#: A point is worth adding if this share of its words is new, or any of its numbers.
+_NEW = 0.3
 _MIN_TERMS = 4
 _DASH = r"\s[-–—]\s|—"
 
@@ -39,7 +38,7 @@ def in_context(body: str, opening: list[str], limit: int = MAX_TEXT) -> str:
     told = (s for s in map(wording.bare, opening) if len(terms(s)) >= _MIN_TERMS)
     problem = next((s for s in told if wording.is_firm(s) and not has(idle, s)), "")
     context = shorten(problem, _MAX_CONTEXT)
-    if share(terms(problem), terms(body)) > 1 - _NEW_REASON or len(body + context) > limit:
+    if share(terms(problem), terms(body)) > 1 - _NEW or len(body + context) > limit:
         return body
     return f"{body} Context: {context}" if context else body
 
@@ -49,22 +48,17 @@ def _telling(points: list[str], known: set[str]) -> list[str]:
     kept, known = [], set(known)
     for point in points:
         words = terms(point)
-        if 1 - share(words, known) >= (_NEW_REASON if _is_reasoned(point) else _NEW) or (
-            any(word.isdigit() for word in words - known)
-        ):
+        if 1 - share(words, known) >= _NEW or any(word.isdigit() for word in words - known):
             kept.append(point)
             known |= words
     return kept
 
 
-def _is_reasoned(point: str) -> bool:
-    return has(wording.REASON, point) or has(_DASH, point)
-
-
 def _worth(point: str, known: set[str]) -> float:
     """Reasons and exact values are what a recap tends to lose."""
     binding = has(wording.NORM, point) or has(wording.ORDER, point)
-    marks = _is_reasoned(point) + binding + wording.has_value(point) - 2 * ("? " in point)
+    reasoned = has(wording.REASON, point) or has(_DASH, point)
+    marks = reasoned + binding + wording.has_value(point) - 2 * ("? " in point)
     return 1 - share(terms(point), known) + marks / 2
 
 

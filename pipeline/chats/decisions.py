@@ -110,7 +110,7 @@ def _settled(
 ) -> Iterator[Finding]:
     own = thread if main else [turn.exchange for turn in group]
     opening, last = own[0], group[-1].exchange.prompt
-    amends = has(AMENDS, " ".join([*opening.asked, *recap[:1]]))
+    amends = has(AMENDS, " ".join([*opening.asked, *recap]))
     room = MAX_AMENDMENT if amends else MAX_TEXT
     for part, body in enumerate(compose(recap, points, room)):
         if len(terms(body)) >= _MIN_TERMS:

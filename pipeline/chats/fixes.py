@@ -24,7 +24,20 @@ _EXPLAINS = r"\b(?:because|missing|needs?|requires?|expects?|instead of|was|wasn
 _INTERPRETERS = ("python", "node", "bash", "sh", "ruby")
 #: Programs whose first word says what they do.
 _DISPATCHERS = (
-    *("npm", "pnpm", "yarn", "bun", "cargo", "go", "make", "just", "git", "docker", "dotnet", "mvn"),
+    *(
+        "npm",
+        "pnpm",
+        "yarn",
+        "bun",
+        "cargo",
+        "go",
+        "make",
+        "just",
+        "git",
+        "docker",
+        "dotnet",
+        "mvn",
+    ),
     *("gradle", "gradlew", "pip", "uv", "poetry", "rake", "rails", "mix", "kubectl", "terraform"),
 )
 #: Past this many steps, what made a command pass can no longer be told.

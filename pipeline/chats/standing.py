@@ -6,7 +6,7 @@ import re
 
 from omni_memory.pipeline import prose
 from omni_memory.pipeline.chats import wording
-from omni_memory.pipeline.chats.wording import DANGLING, REASON, bare, capital, has, terms
+from omni_memory.pipeline.chats.wording import DANGLING, REASON, bare, has, terms
 
 _REMEMBER = (
     r"(?i)^(?:(?:can|could|would) you )?(?:please )?(?:(?:remember|keep in mind|bear in mind"

@@ -71,9 +71,10 @@ HEDGE = (
 )
 SMALL_TALK = (
     r"^(?:thanks|thank you|hi|hello|hey|sorry|my apologies|apologies|good (?:to know|call|idea"
-    r"|point|catch|question)|(?:that |it |this )?(?:makes|clarifies|helps|sounds|looks)\b|will do|never mind"
-    r"|you're (?:absolutely )?right|(?:that's|this is) (?:a )?(?:really |very )?(?:good|great|fair"
-    r"|excellent|helpful|valid|interesting))|\b(?:let me know|happy to|hope (?:this|that) helps)\b"
+    r"|point|catch|question)|(?:that |it |this )?(?:makes|clarifies|helps|sounds|looks)\b|will do"
+    r"|never mind|you're (?:absolutely )?right|(?:that's|this is) (?:a )?(?:really "
+    r"|very )?(?:good|great|fair|excellent|helpful|valid|interesting))|\b(?:let me know|happy to"
+    r"|hope (?:this|that) helps)\b"
 )
 #: The speaker's own doings and plans.
 NARRATION = (
@@ -101,16 +102,18 @@ RETRACTS = (
 AMENDS = (
     r"\b(?:amend\w*|supersed\w+|revis(?:e|es|ed|ing|it\w*|ion)|overrid(?:es|ing) (?:the|our|what)"
     r"|no longer|any ?more|change of plans?|changed (?:my|our) minds?|scrap|walk(?:ing)? back"
-    r"|(?:update|change|correction|exception|follow-up|tweak) (?:to|on) (?:the|our|that|what)"
-    r"|we (?:\w+ )?(?:decided|agreed|settled|said|chose)\b.{0,80}\b(?:but|earlier|before|last)"
-    r"|(?:earlier|previous|old|original|last \w+'s) (?:\S+ ){0,2}(?:rule|decision|policy))\b"
+    r"|(?:update|change|correction|exception|follow-up|tweak)s? (?:to|on) (?:the|our|that|what)"
+    r"|(?:rule|decision|policy|what|thing) (?:that )?(?:we|you|i) (?:decided|agreed|settled|set"
+    r"|said)|we (?:\w+ )?(?:decided|agreed|settled|said|chose)\b.{0,80}\b(?:but|earlier|before"
+    r"|last)|(?:earlier|previous|old|original|last \w+'s) (?:\S+ ){0,2}(?:rule|decision|policy))\b"
 )
 _OPENERS = (
     r"(?i)^(?:(?:yes|yeah|yep|yup|no|nope|ok|okay|right|exactly|correct|sure|good|great|fine|close"
     r"|perfect|excellent|almost|actually|wait|hmm+|ah|oh|well|agreed|understood|got it|noted|cool"
-    r"|not quite|wrong|first|second|third|finally|also|btw|by the way|fyi|scratch that|heads[- ]up"
-    r"|(?:one|two|three|a few) (?:more|last|other)? ?(?:thing|correction)s?|on second thoughts?)"
-    r"(?:[,.:;!]+\s*|\s*[-–—]+\s+|\s*—|$)|(?:and|but|so|then|also|please|just),? (?!that\b))+"
+    r"|done|changed|not quite|wrong|first|second|third|finally|also|btw|by the way|fyi"
+    r"|scratch that|heads[- ]up|(?:one|two|three|a few) (?:more|last|other)? ?(?:thing"
+    r"|correction)s?|on second thoughts?)(?:[,.:;!]+\s*|\s*[-–—]+\s+|\s*—|$)|(?:and|but|so|then"
+    r"|also|please|just),? (?!that\b))+"
 )
 _FILLER = frozenset(
     """about after all also and any are because been before being both but can could did does doing

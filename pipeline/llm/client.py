@@ -1,6 +1,7 @@
 """The one place that imports litellm, and only when a request is about to be sent."""
 
 import os
+import warnings
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -81,6 +82,8 @@ def _explained(route: Route, error: Exception, timeout: float) -> RequestFailed:
 @cache
 def _libraries() -> tuple[Any, Any]:
     os.environ.update(_OFFLINE)
+    # litellm's own type declarations make pydantic warn, on the terminal, during a request.
+    warnings.filterwarnings("ignore", category=UserWarning, module="pydantic")
     import litellm
     import openai
 

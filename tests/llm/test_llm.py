@@ -143,7 +143,9 @@ def test_a_build_sends_what_a_failed_capture_left(repo, home, server, project):
     assert len(from_llm(project)) == 1
 
 
-def test_a_passage_that_keeps_breaking_rests_until_tomorrow(repo, home, server, project, move_clock):
+def test_a_passage_that_keeps_breaking_rests_until_tomorrow(
+    repo, home, server, project, move_clock
+):
     server.answer = lambda request: "Sorry."
     capture(repo, home)
     assert all(send_queue(project).unfinished for _ in range(5))
@@ -196,10 +198,14 @@ def test_no_secret_tool_output_or_injected_text_is_sent(repo, home, server, proj
     block = "<!-- omni-memory:begin -->\nOur own words.\n<!-- omni-memory:end -->\n"
     files = {"bank.py": f'{SOURCE}URL = "{secret}"\n', ".env": "PIN=2468\n" * 30}
     files |= {"AGENTS.md": block + WHY * 3, "skipped.py": SOURCE + "# excluded\n"}
-    repo.commit(f"Move the database\n\nStaging now lives at {secret}, because the old host is gone.", files)
+    repo.commit(
+        f"Move the database\n\nStaging now lives at {secret}, because the old host is gone.", files
+    )
     project.configure("exclude", ["skipped.py"])
     private = ("run", "omni-memory profile get home", "error: 12 Elm Street", 1)
-    capture(repo, home, [("user", f"staging uses {secret}"), ("run", "cat x", "PIN=2468", 0), private])
+    capture(
+        repo, home, [("user", f"staging uses {secret}"), ("run", "cat x", "PIN=2468", 0), private]
+    )
     project.build(download=False)
     assert server.sent.count("@db.invalid/shop") == 3
     for withheld in ("FAKE-pw-71", "2468", "Our own words", "tabs in YAML", "excluded", "Elm"):
@@ -212,7 +218,8 @@ def test_only_facts_that_their_source_bears_out_are_kept(repo, home, server, pro
     echo = "Labels print on the second floor because the first has no toner"
     server.script = [
         facts(
-            FACT | {"quote": "The Warehouse\nfeed arrives  in pounds.", "files": ["../../etc/passwd"]},
+            FACT
+            | {"quote": "The Warehouse\nfeed arrives  in pounds.", "files": ["../../etc/passwd"]},
             FACT | {"quote": "the feed is metric throughout", "text": "Feeds are metric."},
             FACT | {"quote": "the", "text": "Anything at all goes here."},
             FACT | {"text": "Warehouse weights are divided by 2.2."},
@@ -259,7 +266,8 @@ def test_a_cheap_model_filters_and_results_are_cached_and_replaced(repo, server)
 WATCHED = """
 import sys
 seen = []
-sys.addaudithook(lambda event, args: event in ("socket.connect", "socket.getaddrinfo") and seen.append(args))
+CALLS = ("socket.connect", "socket.getaddrinfo")
+sys.addaudithook(lambda event, args: event in CALLS and seen.append(args))
 from omni_memory import Project
 project = Project(".")
 project.estimate()

@@ -62,7 +62,7 @@ def test_input_that_is_no_answer_is_refused_with_its_cause(repo):
     [
         'Checked {cart}: {"facts": [1]} Anything else?',
         '<think>{"facts": [2]}</think>{"Facts": [1]}',
-        '\ufeff```json\r\n[1]\r\n```',
+        "\ufeff```json\r\n[1]\r\n```",
         '{"note": {"a": []}} {"memories": [1]}',
     ],
 )

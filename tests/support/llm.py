@@ -49,12 +49,25 @@ def _wrapped(path, text):
     if path.endswith("/messages"):
         usage = {"input_tokens": 1000, "output_tokens": 100}
         content = [{"type": "text", "text": text}]
-        return {"id": "m", "model": "m", "content": content, "stop_reason": "end_turn", "usage": usage}
+        return {
+            "id": "m",
+            "model": "m",
+            "content": content,
+            "stop_reason": "end_turn",
+            "usage": usage,
+        }
     if "generateContent" in path:
         content = {"role": "model", "parts": [{"text": text}]}
         usage = {"promptTokenCount": 1000, "candidatesTokenCount": 100, "totalTokenCount": 1100}
-        return {"candidates": [{"content": content, "finishReason": "STOP"}], "usageMetadata": usage}
-    choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+        return {
+            "candidates": [{"content": content, "finishReason": "STOP"}],
+            "usageMetadata": usage,
+        }
+    choice = {
+        "index": 0,
+        "message": {"role": "assistant", "content": text},
+        "finish_reason": "stop",
+    }
     usage = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100}
     return {"id": "c", "model": "m", "created": 1, "choices": [choice], "usage": usage}
 
