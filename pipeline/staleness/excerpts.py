@@ -48,24 +48,23 @@ def short_diff(old: bytes, new: bytes) -> str | None:
     """Show the first changed lines with one line around each run, and no secret."""
     if b"\0" in old or b"\0" in new:
         return None
-    before, after = _lines(old), _lines(new)
+    # A key can only be recognised whole, and a kept copy is already redacted.
+    secret = any(word in code for word in (b"PRIVATE KEY", MARK.encode()) for code in (old, new))
+    before, after = _lines(old, secret), _lines(new, secret)
     pairs = enumerate(zip(before, after, strict=False))
     same = next((n for n, (one, other) in pairs if one != other), min(len(before), len(after)))
     start = max(same - 1, 0)
     shown = _changes(_window(before, start), _window(after, start))
-    more = (
-        len(shown) > DIFF_LINES
-        or before[start:][_WINDOW:][-_WINDOW:] != after[start:][_WINDOW:][-_WINDOW:]
-    )
     lines = [line[:_LINE_LENGTH] for line in shown[:DIFF_LINES]]
-    return redact("\n".join(lines + ["…"] * more)) if lines else None
+    return redact("\n".join(lines + ["…"] * (len(shown) > DIFF_LINES))) if lines else None
 
 
-def _lines(code: bytes) -> list[str]:
-    """Leave out blank lines and the definition's own indentation. A key is hidden while whole."""
+def _lines(code: bytes, secret: bool) -> list[str]:
+    """Leave out blank lines and the definition's own indentation."""
     text = code.decode(errors="replace")
-    text = redact(text) if "PRIVATE KEY" in text or MARK in text else text
-    lines = [line for line in map(str.rstrip, text.split("\n")) if line]
+    lines = [
+        line for line in map(str.rstrip, (redact(text) if secret else text).split("\n")) if line
+    ]
     margin = lines[0].removesuffix(lines[0].lstrip()) if lines else ""
     return [line.removeprefix(margin) for line in lines] if margin else lines
 
