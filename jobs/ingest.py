@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from omni_memory.jobs.entities import canonical, mentioned
-from omni_memory.jobs.reading import open_reader
+from omni_memory.jobs.reading import open_reader, refresh
 from omni_memory.pipeline.anchors import pin
 from omni_memory.pipeline.documents.passages import Passage, passages
 from omni_memory.pipeline.documents.readers import Unreadable, is_document, read_document
@@ -52,6 +52,8 @@ def ingest(
     common.author, common.created_at = git.author(checkout.root), clock.stamp()
     read = dict(found for path in paths for found in _read(checkout, path, done.notes))
     inside = [ref for ref in read if not os.path.isabs(ref)]
+    if inside:
+        refresh(checkout)  # so that the passages of a renamed file have followed it
     reader = open_reader(checkout)
     pinned = pin(checkout, [{"path": ref, "symbol": None} for ref in inside])
     anchors = {anchor["path"]: [anchor] for anchor in pinned if anchor.get("fingerprint")}
@@ -131,7 +133,12 @@ def _memories(
 
 def _replace(reader: Reader, document: Document, new: dict[str, Memory]) -> "Iterator[Entry]":
     """A passage that stays keeps its id and verdicts; one that goes is retired unless locked."""
-    earlier = {m.id: m for m in reader.keyed("document", [document.path], _EVERY)}
+    earlier = {
+        memory.id: memory
+        for field in ("document", "place")
+        for memory in reader.keyed(field, [document.path], _EVERY)
+        if _is_from(memory, document.path)
+    }
     for id_, memory in new.items():
         old = earlier.get(id_)
         returning = old is not None and old.status_reason == REPLACED
@@ -147,11 +154,16 @@ def _replace(reader: Reader, document: Document, new: dict[str, Memory]) -> "Ite
             fields = {"anchors": memory.anchors, "sources": memory.sources, **state}
             yield entries.verdict("ingested", old, add=more, **fields)
     for old in earlier.values():
-        own = old.sources[0]["ref"] == document.path  # not a twin that absorbed this one's source
         live = old.status == "active" or old.status_reason == "duplicate"
-        if own and live and old.id not in new and not old.locked:
+        if live and old.id not in new and not old.locked:
             document.replaced += 1
             yield entries.verdict("replaced", old, status="superseded", status_reason=REPLACED)
+
+
+def _is_from(memory: Memory, ref: str) -> bool:
+    """Only the first source and anchor are a passage's own; any others came with a duplicate."""
+    own = [*(s["ref"] for s in memory.sources[:1]), *(a["path"] for a in memory.anchors[:1])]
+    return ref in own
 
 
 def _differs(old: Memory, new: Memory) -> bool:

@@ -142,7 +142,19 @@ def _html(content: bytes) -> Iterator[Block]:
         raise Unreadable("is not HTML that can be read") from None
     for unseen in [*page(_UNSEEN_TAGS), *page(hidden=True), *page(class_="headerlink")]:
         unseen.extract()
+    for table in page("table"):
+        _name_cells(table)
     yield from _elements(page.find("main") or page)
+
+
+def _name_cells(table: Any) -> None:
+    """Rewrite the rows of a table that has a header, and holds no other table, as text."""
+    header = table.find("tr")
+    if header is None or header.find("td") or table.find("table"):
+        return
+    names = [cell.get_text().strip() for cell in header.extract()("th")]
+    for row in table("tr"):
+        row.string = _row(names, [cell.get_text().strip() for cell in row(("th", "td"))])
 
 
 def _elements(root: Any) -> Iterator[Block]:

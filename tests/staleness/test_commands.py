@@ -6,7 +6,14 @@ from omni_memory.workspace.errors import NotFound, UsageError
 from support.repo import Repo
 from support.shop import CALLER, CHANGED, OTHER, TOTAL, checked, load, state, with_total
 
-INVOICE = "class Invoice:\n    def net_sum(self):\n        return 1\n\n    def due(self):\n        return 2\n"
+INVOICE = """\
+class Invoice:
+    def net_sum(self):
+        return 1
+
+    def due(self):
+        return 2
+"""
 
 
 @pytest.fixture(scope="module")

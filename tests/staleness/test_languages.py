@@ -23,14 +23,16 @@ SAMPLES = {
     "python": Sample(
         "py",
         "def NAME(price, unit='eur'):\n    tax = price * SEED\n    return tax + 1\n",
-        'def NAME(\n    price,\n    unit = "eur",\n):\n    tax = (price*SEED)\n\n    return tax+1\n',
+        'def NAME(\n    price,\n    unit = "eur",\n):\n    tax = (price*SEED)\n\n'
+        "    return tax+1\n",
         "def checkout():\n    return NAME(777)\n",
         comment='    """Rounds down."""\n    # As the ledger does.',
     ),
     "javascript": Sample(
         "js",
         "function NAME(price, unit = 'eur') {\n  const tax = price * SEED;\n  return tax + 1;\n}\n",
-        'function NAME(\n  price,\n  unit = "eur",\n)\n{\n  const tax = price*SEED\n  return (tax+1)\n}\n',
+        'function NAME(\n  price,\n  unit = "eur",\n)\n{\n  const tax = price*SEED\n'
+        "  return (tax+1)\n}\n",
         "function checkout() {\n  return NAME(777);\n}\n",
     ),
     "typescript": Sample(
@@ -109,7 +111,8 @@ SAMPLES = {
     "php": Sample(
         "php",
         "function NAME($price, $unit = 'eur') {\n  $tax = $price * SEED;\n  return $tax + 1;\n}\n",
-        'function NAME(\n  $price,\n  $unit = "eur",\n)\n{\n  $tax = $price*SEED; return $tax+1;\n}\n',
+        'function NAME(\n  $price,\n  $unit = "eur",\n)\n{\n  $tax = $price*SEED;'
+        " return $tax+1;\n}\n",
         "function checkout() {\n  return NAME(777);\n}\n",
         "<?php\nCODE",
     ),
