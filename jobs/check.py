@@ -22,11 +22,21 @@ class Finding:
     memory: Memory
     path: str
     line: int | None
-    #: Whether it fails a strict check.
-    blocking: bool
+    #: Whether it is stale and, if there is a base, was not so there.
+    broken: bool
+
+    @property
+    def blocking(self) -> bool:
+        """Whether it fails a strict check."""
+        return self.broken and not _is_weak(self.memory)
 
     def to_dict(self) -> dict[str, Any]:
-        place = {"path": self.path, "line": self.line, "blocking": self.blocking}
+        place = {
+            "path": self.path,
+            "line": self.line,
+            "broken": self.broken,
+            "blocking": self.blocking,
+        }
         return self.memory.to_dict() | place
 
 
@@ -68,7 +78,7 @@ def _stale(reader: Reader) -> list[Finding]:
     memories += reader.find(Where(freshness=("stale",), locked=True))
     memories += reader.find(Where(freshness=("stale",), origins=said), LISTED)
     unique = sorted({m.id: m for m in memories}.values(), key=_is_weak)
-    return [_finding(reader, memory, not _is_weak(memory)) for memory in unique[:LISTED]]
+    return [_finding(reader, memory, True) for memory in unique[:LISTED]]
 
 
 def _is_weak(memory: Memory) -> bool:
@@ -83,10 +93,10 @@ def _finding(reader: Reader, memory: Memory, broken: bool) -> Finding:
     names = [symbol, *(a["symbol"] for a in memory.anchors if a["path"] == path)] if symbol else []
     rows = (row for name in names if name for row in reader.definitions(name, path))
     line = next((row["line"] for row in rows if row["symbol"] in names), None)
-    return Finding(memory, path, line, broken and not _is_weak(memory))
+    return Finding(memory, path, line, broken)
 
 
 def _urgency(finding: Finding) -> tuple[object, ...]:
     memory = finding.memory
-    rank = (not finding.blocking, memory.freshness != "stale", _is_weak(memory))
+    rank = (not finding.blocking, not finding.broken, memory.freshness == "stale")
     return *rank, memory.origin == "mined", finding.path, finding.line or 0, memory.id

@@ -54,8 +54,10 @@ class Impact:
 
     def broke(self, memory: Memory) -> bool:
         """Whether the change itself made a memory stale, which was not so already at the base."""
-        if memory.freshness != "stale" or memory.stale_reason == "caller_changed":
-            return False
+        if memory.stale_reason in (None, "caller_changed"):
+            recorded = (c for anchor in memory.anchors for c in anchor.get("callers") or ())
+            before = self._before.get(_culprit(memory))
+            return bool(memory.change) and any(c["fingerprint"] == before for c in recorded)
         return any(
             (pinned := anchor.get("fingerprint"))
             and self._differs(place)

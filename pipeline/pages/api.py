@@ -3,22 +3,21 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from omni_memory.pipeline.pages.sources import SIDE_CODE
+from omni_memory.pipeline.pages.sources import OWN_FILES, SIDE_CODE
 from omni_memory.pipeline.stage import Context
 from omni_memory.workspace.markdown import code
 from omni_memory.workspace.redact import redact
 from omni_memory.workspace.text import plural, shorten
 
 _ROUTES, _FILES, _SYMBOLS, _PER_FILE, _MEMBERS, _SIGNATURE = 300, 120, 700, 25, 12, 140
-_OWN_FILES = "SELECT path FROM parsed WHERE NOT regexp_matches(path, $1)"
-#: A library's routes are nearly all in its tests, so those are shown only if there are no others.
+#: Those of examples and scripts are shown only if there are no others.
 _ENTRIES = """
 SELECT kind = 'http' AS http, method, name, path, line, to_path, to_symbol FROM routes
 QUALIFY regexp_matches(path, $1) = bool_and(regexp_matches(path, $1)) OVER (PARTITION BY http)
 ORDER BY http DESC, name, method, path, line"""
 #: Files, and the symbols in each, that the most other files use come first.
 _PUBLIC = f"""
-WITH own AS ({_OWN_FILES}), used AS (
+WITH own AS ({OWN_FILES}), used AS (
     SELECT to_path AS path, split_part(to_symbol, '.', 1) AS symbol, count(DISTINCT e.path) AS users
     FROM edges e WHERE e.path <> to_path AND NOT guess GROUP BY ALL
 ), public AS (
@@ -73,7 +72,7 @@ def _entry(
 
 
 def _symbol(symbol: str, signature: str | None, members: list[str] | None) -> str:
-    names = [member.rpartition(".")[2] for member in members or ()]
+    names = [member.rpartition(".")[2] for member in members or () if not member.endswith("__")]
     listed = ", ".join([*map(code, names[:_MEMBERS]), *["…"] * (len(names) > _MEMBERS)])
     shown = code(shorten(redact(signature or symbol), _SIGNATURE))
     return f"- {shown}: {listed}" if listed else f"- {shown}"

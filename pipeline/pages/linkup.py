@@ -4,17 +4,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from omni_memory.pipeline.pages.sources import SIDE_CODE
+from omni_memory.pipeline.pages.sources import OWN_FILES, SIDE_CODE
 from omni_memory.pipeline.stage import Context
 from omni_memory.workspace.markdown import code, fenced
 from omni_memory.workspace.text import plural
 
 #: The most modules on the page, and the most boxes and arrows in a diagram that can be read.
 _MODULES, _BOXES, _ARROWS, _LISTED = 80, 24, 40, 8
-_LINKS = """
-WITH own AS (SELECT path FROM parsed WHERE NOT regexp_matches(path, $1))
-SELECT DISTINCT path, to_path FROM edges
-WHERE NOT guess AND path <> to_path AND path IN (FROM own) AND to_path IN (FROM own)"""
+_LINKS = f"""
+WITH own AS ({OWN_FILES})
+SELECT path, to_path, count(*) FROM edges
+WHERE NOT guess AND path <> to_path AND path IN (FROM own) AND to_path IN (FROM own)
+GROUP BY ALL"""
 
 Links = Mapping[tuple[str, str], int]
 
@@ -25,12 +26,14 @@ def page(ctx: Context) -> Iterator[str]:
     if not pairs:
         yield "No file of this project uses another."
         return
-    module = _modules({path for pair in pairs for path in pair})
-    links = Counter((module[one], module[other]) for one, other in pairs)
-    links = Counter({pair: count for pair, count in links.items() if pair[0] != pair[1]})
+    module = _modules({path for pair in pairs for path in pair[:2]})
+    links = Counter[tuple[str, str]]()
+    for one, other, count in pairs:
+        if module[one] != module[other]:
+            links[module[one], module[other]] += count
     yield (
-        "An arrow leads from a module to one that it imports, calls or inherits from. Each count "
-        "is of pairs of files. Tests and examples are left out."
+        "An arrow leads from a module to one that it uses, and counts the imports, calls and "
+        "subclasses. Tests, examples and scripts are left out."
     )
     yield from _diagram(links)
     sizes = Counter(module.values())

@@ -13,7 +13,7 @@ from omni_memory.workspace.markdown import code, escaped
 from omni_memory.workspace.text import plural, shorten
 
 #: The page shows about so many memories, shared out among its topics.
-_SHOWN, _TOPICS, _TEXT = 400, 40, 320
+_SHOWN, _TOPICS, _TEXT = 250, 40, 260
 _LOCKED, _OTHER = "Locked", "Other"
 #: Only narrow columns are read for every memory. `weight` sorts the best first: fresh before
 #: changed, said before mined, reasons before plain facts, and then the newest.

@@ -43,7 +43,7 @@ def _missing(checkout: Checkout) -> str:
 STAGE = Stage(
     "docs",
     "Write MEMORY.md, api-map.md and linkup.md.",
-    "1",
+    "2",
     docs,
     inputs=tuple({table: None for _, tables, _ in _PAGES.values() for table in tables}),
     outputs=(PAGES,),

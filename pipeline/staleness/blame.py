@@ -6,12 +6,13 @@ from itertools import islice
 
 from omni_memory.pipeline.staleness.history import Commit, History, Step
 from omni_memory.pipeline.staleness.past import Past
+from omni_memory.pipeline.staleness.pinned import Pinned
 
 #: The newest versions are tried in turn, which is exact after a revert; older ones are bisected.
-_RECENT = 3
+_RECENT = 2
 
 #: Whether the code was still as pinned in a blob, which stood at a path.
-Holds = Callable[[str, str], bool]
+Holds = Callable[[str | None, str], bool]
 
 
 class Blame:
@@ -20,55 +21,55 @@ class Blame:
         self._line = cache(lambda tip: History(past, tip))
         self.history = self._line(head)
 
-    def culprit(
-        self, paths: list[str], since: str | None, blob: str | None, holds: Holds, *, exact: bool
-    ) -> Commit | None:
-        """Search each path's history after the commit `since`, where the code was in `blob`.
-
-        None means that no commit did it. With `exact`, a merge gives way to the commit that it
-        brought in.
-        """
-        if self._head is None:
-            return None
+    def culprit(self, pin: Pinned, paths: list[str], now: bytes) -> Commit | None:
+        """Search the history of each path. None means that no commit did it."""
 
         @cache
-        def held(version: str | None, path: str) -> bool:
-            return version is not None and (version == blob or holds(version, path))
+        def held(blob: str | None, path: str) -> bool:
+            if blob is None or blob == pin.blob:
+                return blob is not None
+            if pin.reason == "changed":
+                return pin.intact_in(blob, path, now)
+            return pin.present_in(blob, path)
 
-        if any(held(self._past.blob(self._head, path), path) for path in paths):
+        def held_or_yet_to_come(blob: str | None, path: str) -> bool:
+            return held(blob, path) or not blob or not pin.present_in(blob, path, now)
+
+        if not self._head or any(held(self._past.blob(self._head, p), p) for p in paths):
             return None
         guess = None
         for path in paths:
-            step = self._search(self.history, path, since, blob, held)
+            step = self._search(self.history, pin, path, held)
+            if step and not held(step.before, step.old_path) and pin.reason == "changed":
+                step = self._search(self.history, pin, path, held_or_yet_to_come)  # it moved here
             if step and held(step.before, step.old_path):
-                return self._within(step, since, blob, held) if exact else step.commit
+                return self._merged(pin, step, held) if pin.exact else step.commit
             if step and step.commit.parents:  # where a shallow clone ends, nothing is known
-                guess = guess or step
-        return guess.commit if guess else None
+                guess = guess or step.commit
+        return guess
 
-    def _within(self, step: Step, since: str | None, blob: str | None, held: "_Held") -> Commit:
+    def _merged(self, pin: Pinned, step: Step, held: Holds) -> Commit:
+        """Let a merge give way to the commit that it brought in."""
         while len(step.commit.parents) > 1:
-            inner = self._search(self._line(step.commit.parents[1]), step.path, since, blob, held)
+            inner = self._search(self._line(step.commit.parents[1]), pin, step.path, held)
             if not inner or not held(inner.before, inner.old_path) or held(inner.after, inner.path):
                 break
             step = inner
         return step.commit
 
-    def _search(
-        self, line: History, path: str, since: str | None, blob: str | None, held: "_Held"
-    ) -> Step | None:
-        lineage, steps = _back_to(blob, line.lineage(path, since)), []
+    def _search(self, line: History, pin: Pinned, path: str, held: Holds) -> Step | None:
+        lineage, steps = _back_to(pin.blob, line.lineage(path, pin.commit)), []
         for step in islice(lineage, _RECENT):
             if held(step.before, step.old_path):
                 return step
             steps.append(step)
         steps += lineage
-        if steps and steps[-1].before != blob and since and line is self.history:
-            arrival = line.arrival(since)
+        if steps and steps[-1].before != pin.blob and pin.commit and line is self.history:
+            arrival = line.arrival(pin.commit)
             steps = [s for s in steps if arrival is None or s.commit.depth <= arrival]
         low, high = min(_RECENT, len(steps) - 1), len(steps) - 1
         while low < high:
-            middle = (low + high) // 2
+            middle = _roundest(low, high)
             if held(steps[middle].before, steps[middle].old_path):
                 high = middle
             else:
@@ -76,7 +77,10 @@ class Blame:
         return steps[high] if steps else None
 
 
-_Held = Callable[[str | None, str], bool]
+def _roundest(low: int, high: int) -> int:
+    """Split `range(low, high)` at its roundest index, so searches of one file share their reads."""
+    bits = ((low - 1) ^ (high - 1)).bit_length() - 1
+    return (high - 1) >> bits << bits
 
 
 def _back_to(blob: str | None, steps: Iterator[Step]) -> Iterator[Step]:

@@ -84,6 +84,7 @@ def _changes(before: list[str], after: list[str]) -> list[str]:
                 shown += [f"  {line}" for line in gone]
                 continue
             share = DIFF_LINES // 2 - 1  # so that a long rewrite shows both of its sides
-            gone = [*gone[: share - 1], "…"] if come and len(gone) > share else gone
-            shown += [f"- {line}" for line in gone] + [f"+ {line}" for line in come]
+            gone = [f"- {line}" for line in gone]
+            shown += [*gone[: share - 1], "…"] if come and len(gone) > share else gone
+            shown += [f"+ {line}" for line in come]
     return shown

@@ -39,14 +39,16 @@ class History:
 
     def lineage(self, path: str, since: str | None) -> Iterator[Step]:
         """Yield the steps of the file at `path` after the commit `since`, newest first."""
-        depth = -1
-        while step := self._next(path, depth, since):
+        steps = self._touching(path, since)
+        while step := next(steps, None):
             yield step
-            path, depth = step.old_path, step.commit.depth
+            if step.old_path != path:
+                path = step.old_path
+                steps = self._touching(path, since, step.commit.depth)
 
     def fate(self, path: str, since: str | None) -> str | None:
         """Return where commits have moved a file that is no longer at `path`, if they did."""
-        step = self._next(path, -1, since)
+        step = next(self._touching(path, since), None)
         while step and step.after and step.path != path:
             path, depth = step.path, step.commit.depth
             later = (s for s in reversed(self._steps[path]) if s.commit.depth < depth)
@@ -59,18 +61,23 @@ class History:
         """Return the depth at which a commit joined this line, as itself or by a merge."""
         return self._depths[commit] if commit in self._depths else self._arrivals.get(commit)
 
-    def _next(self, path: str, depth: int, since: str | None) -> Step | None:
+    def _touching(self, path: str, since: str | None, below: int = -1) -> Iterator[Step]:
+        """A commit that is not on this line, such as a rebased one, sets the bound by its time."""
         start, steps, seen = self._past.time(since) or 0, self._steps[path], 0
-        while True:
+
+        def passed(commit: Commit) -> bool:
             end = self._depths.get(since or "")
-            for step in steps[seen:]:
-                if step.commit.depth > depth:
-                    within = step.commit.time >= start if end is None else step.commit.depth < end
-                    return step if within else None
-            seen = len(steps)
-            passed = end is not None or (self._oldest and self._oldest.time < start)
-            if passed or not next(self._reading, False):
-                return None
+            return commit.time < start if end is None else commit.depth >= end
+
+        while True:
+            while seen == len(steps):
+                if (self._oldest and passed(self._oldest)) or not next(self._reading, False):
+                    return
+            step, seen = steps[seen], seen + 1
+            if passed(step.commit):
+                return
+            if step.commit.depth > below:
+                yield step
 
     @cached_property
     def _reading(self) -> Iterator[bool]:

@@ -88,8 +88,8 @@ def _settle_unlisted(pin: Pinned, file: Code, code: CodeMap) -> bool:
 
 
 def _same_by_todays_parser(pin: Pinned, now: Code, code: CodeMap) -> bool:
-    """A fingerprint from another release may differ for the same code."""
-    if not pin.exact or not pin.blob or pin.text is None:
+    """The same code may have been pinned by its bytes alone, or by another release."""
+    if not pin.blob or pin.text is None:
         return False
     alike = likeness.skeleton(pin.text) == likeness.skeleton(code.text(now))
     return alike and pin.fingerprint_in(pin.blob, pin.path, pin.symbol) == now.fingerprint

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import ExitStack
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import IO
 
 from omni_memory.pipeline.parsing.outline import Outline, unify
@@ -21,6 +21,7 @@ class Past:
         self.root, self.stack = root, stack
         self._git: tuple[IO[bytes], IO[bytes]] | None = None
         self._object = lru_cache(_KEPT)(self._fetch)
+        self.time = cache(self._time)
         self.skeleton = lru_cache(_KEPT)(self._skeleton)
         self.outline = lru_cache(_KEPT)(self._outline)
 
@@ -36,7 +37,7 @@ class Past:
         """Return the blob that a path had in a commit, if any."""
         return self._object(f"{commit}:{path}")[0]
 
-    def time(self, commit: str | None) -> int | None:
+    def _time(self, commit: str | None) -> int | None:
         """Return when a commit was made, or None if this clone lacks it."""
         found = re.search(rb"(?m)^committer .* (\d+) [+-]\d+$", self.read(commit) or b"")
         return int(found[1]) if found else None

@@ -65,8 +65,7 @@ def _explain(pin: Pinned, earlier: Row, *, code: CodeMap, blame: Blame, dirty: s
     basis = blake2b(repr((pin.reason, pin.symbol, paths)).encode() + now, digest_size=8).hexdigest()
     if earlier.get("basis") == basis and not earlier["provisional"]:
         return {name: earlier[name] for name in ("basis", *_EXPLANATION)}
-    holds = partial(pin.intact_in, now=now) if pin.reason == "changed" else pin.present_in
-    commit = blame.culprit(paths, pin.commit, pin.blob, holds, exact=pin.exact)
+    commit = blame.culprit(pin, paths, now)
     change = {
         "path": paths[0],
         "symbol": pin.symbol,

@@ -13,6 +13,7 @@ from omni_memory.schemas.memory import FRESHNESS, Memory
 from omni_memory.workspace.text import one_line, plural
 
 if TYPE_CHECKING:
+    from omni_memory.jobs.check import Finding
     from omni_memory.jobs.ingest import Ingested
     from omni_memory.jobs.report import Report
 
@@ -29,14 +30,19 @@ def _screenful(entries: list[str], total: int) -> list[str]:
     return entries + [f"… and {more:,} more; --json lists them."] * (more > 0)
 
 
+def _finding(finding: "Finding") -> str:
+    memory = finding.memory
+    diff = memory.change["diff"] if memory.change and finding.broken else None
+    return _entry(memory, render.cause(memory), diff)
+
+
 def _show_check(report: "Report") -> str:
     from omni_memory.cli import github
 
     details, findings = report.details, report.details["memories"]
     if details.get("format") == "github":
         return github.output(report)
-    memories = [finding.memory for finding in findings[:_SCREENFUL]]
-    entries = [_entry(m, render.cause(m), m.change and m.change["diff"]) for m in memories]
+    entries = [_finding(finding) for finding in findings[:_SCREENFUL]]
     lines = [*_screenful(entries, len(findings)), *report.notes]
     if details["base"]:
         lines.append(github.headline(report))
