@@ -33,20 +33,25 @@ class Blame:
             return pin.present_in(blob, path)
 
         def held_or_yet_to_come(blob: str | None, path: str) -> bool:
-            return held(blob, path) or not blob or not pin.present_in(blob, path, now)
+            return held(blob, path) or not blob or not pin.opens_in(blob, now)
 
         if not self._head or any(held(self._past.blob(self._head, p), p) for p in paths):
             return None
         guess = None
-        for path in paths:
-            step = self._search(self.history, pin, path, held)
-            if step and not held(step.before, step.old_path) and pin.reason == "changed":
-                step = self._search(self.history, pin, path, held_or_yet_to_come)  # it moved here
+        for path in self._places(pin, paths):
+            moving = pin.reason == "changed" and path == paths[0]
+            step = self._search(self.history, pin, path, held_or_yet_to_come if moving else held)
             if step and held(step.before, step.old_path):
                 return self._merged(pin, step, held) if pin.exact else step.commit
             if step and step.commit.parents:  # where a shallow clone ends, nothing is known
-                guess = guess or step.commit
+                guess = step.commit
         return guess
+
+    def _places(self, pin: Pinned, paths: list[str]) -> Iterator[str]:
+        """A mined anchor has today's path, so its blob has to tell where the code was then."""
+        yield from paths
+        if pin.blob and (origin := self.history.written.get(pin.blob)) and origin not in paths:
+            yield origin
 
     def _merged(self, pin: Pinned, step: Step, held: Holds) -> Commit:
         """Let a merge give way to the commit that it brought in."""

@@ -70,10 +70,15 @@ class Pinned:
             return self._skeleton == self.past.skeleton(blob)
         return self._skeleton in self.past.skeleton(blob)
 
-    def present_in(self, blob: str, path: str, text: bytes | None = None) -> bool:
-        """Whether a version of the file has the symbol at all, opening as pinned or as `text`."""
-        forms = [self.text or b"", *([text] if text else [])]
-        return self.symbol is None or any(self._defines(blob, path, self.symbol, t) for t in forms)
+    def present_in(self, blob: str, path: str) -> bool:
+        """Whether a version of the file has the symbol at all."""
+        return self.symbol is None or self._defines(blob, path, self.symbol, self.text or b"")
+
+    def opens_in(self, blob: str, now: bytes) -> bool:
+        """Whether a version of the file has a definition that opens as this one did, or does."""
+        content, name = self.past.read(blob), last_name(self.symbol or "")
+        openings = {likeness.heading(code, name) for code in (self.text or now, now) if name}
+        return not content or not name or any(likeness.mentions(content, o) for o in openings)
 
     def predates(self, code: Code, text: bytes) -> bool:
         """Whether other code was already there at pinning, and so is not this code moved."""
