@@ -50,7 +50,8 @@ class Blame:
     def _places(self, pin: Pinned, paths: list[str]) -> Iterator[str]:
         """A mined anchor has today's path, so its blob has to tell where the code was then."""
         yield from paths
-        if pin.blob and (origin := self.history.written.get(pin.blob)) and origin not in paths:
+        origin = None if pin.exact else self._past.path_of(pin.blob, pin.commit)
+        if origin and origin not in paths:
             yield origin
 
     def _merged(self, pin: Pinned, step: Step, held: Holds) -> Commit:

@@ -36,8 +36,6 @@ class History:
         self._steps: dict[str, list[Step]] = defaultdict(list)
         self._oldest: Commit | None = None
         self._depths: dict[str, int] = {}
-        #: The path at which each blob was written, among the commits read so far.
-        self.written: dict[str | None, str] = {}
 
     def lineage(self, path: str, since: str | None) -> Iterator[Step]:
         """Yield the steps of the file at `path` after the commit `since`, newest first."""
@@ -97,7 +95,6 @@ class History:
                 path = next(fields) if status[0] in "RC" else old_path
                 blobs = (blob if blob.strip("0") else None for blob in (before, after))
                 step = Step(self._oldest, old_path, path, *blobs)
-                self.written[step.after] = path
                 for name in {old_path, path}:
                     self._steps[name].append(step)
             elif field:

@@ -3,6 +3,7 @@
 import re
 from contextlib import ExitStack
 from functools import cache, cached_property, lru_cache
+from itertools import takewhile
 from typing import IO
 
 from omni_memory.pipeline.parsing.outline import Outline, unify
@@ -36,6 +37,22 @@ class Past:
     def blob(self, commit: str, path: str) -> str | None:
         """Return the blob that a path had in a commit, if any."""
         return self._object(f"{commit}:{path}")[0]
+
+    def path_of(self, blob: str | None, commit: str | None) -> str | None:
+        """Return the path at which a commit wrote a blob."""
+        if not blob or not self.time(commit):
+            return None
+        ask, answer = self._differ
+        ask.write(f"{commit}\n\n".encode())  # git repeats the blank line when it has answered
+        ask.flush()
+        lines = [line.decode(errors="replace") for line in takewhile(bytes.strip, answer)]
+        return next((line[:-1].partition("\t")[2] for line in lines if blob in line), None)
+
+    @cached_property
+    def _differ(self) -> tuple[IO[bytes], IO[bytes]]:
+        return self.stack.enter_context(
+            git.session(self.root, "diff-tree", "--stdin", "-r", "--root")
+        )
 
     def _time(self, commit: str | None) -> int | None:
         """Return when a commit was made, or None if this clone lacks it."""

@@ -48,9 +48,9 @@ def test_the_api_map_has_routes_and_public_symbols(shop):
 def test_linkup_draws_the_project_s_own_modules(shop):
     *_, linkup = pages(shop)
     boxes = ['m0["a#34;#93;#124;b.py"]', 'm1["cart.py"]', 'm2["tax.py"]', 'm3["web.py"]']
-    arrows = ["m0 -->|1| m2", "m1 -->|1| m2", "m3 -->|1| m1"]
+    arrows = ["m0 -->|1| m2", "m1 -->|2| m2", "m3 -->|2| m1"]
     assert "\n    ".join(["```mermaid\nflowchart LR", *boxes, *arrows]) + "\n```" in linkup
-    assert "## `cart.py`\n\n- Uses: `tax.py` (1)\n- Used by: `web.py` (1)" in linkup
+    assert "## `cart.py`\n\n- Uses: `tax.py` (2)\n- Used by: `web.py` (2)" in linkup
 
 
 def test_pages_are_stable_are_restored_and_leave_git_clean(shop):

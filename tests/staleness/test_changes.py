@@ -9,12 +9,12 @@ from support.repo import Repo, files_holding
 from support.shop import CALLER, CHANGED, FILES, OTHER, TOTAL, checked, load, state, with_total
 
 
-def mine(repo, memory_id, commit, path="tax.py", symbol="total"):
+def mine(repo, memory_id, commit, path="tax.py", symbol="total", today=None):
     """Store a memory as the history stage would anchor it."""
     blob = repo.git("rev-parse", f"{commit}:{path}")
     outline = outlines({0: (path, repo.git("cat-file", "blob", blob).encode() + b"\n")})[0]
     found = next((s for s in outline.symbols if s.symbol == symbol), None)
-    anchor = anchor_to(path, found, outline, blob=blob, commit=commit)
+    anchor = anchor_to(today or path, found, outline, blob=blob, commit=commit)
     load(repo, {"id": memory_id, "text": memory_id, "origin": "mined", "anchors": [anchor]})
 
 
@@ -72,6 +72,14 @@ def test_an_old_commit_s_memory_follows_two_renames_of_its_file(shop):
     assert [state(m) for m in (changed, intact, file)] == ["changed", "fresh", "changed"]
     assert {m.anchors[0]["path"] for m in (changed, intact, file)} == {"src/vat.py"}
     assert changed.change["commit"] == file.change["commit"] == culprit
+
+
+def test_mined_code_that_changed_and_later_moved_names_the_change(shop):
+    first = shop.git("rev-parse", "HEAD")
+    culprit = shop.commit("Raise", with_total(CHANGED))
+    shop.commit("Split", {"tax.py": OTHER, "rates.py": CHANGED})
+    mine(shop, "old", first, today="rates.py")
+    assert shop.project.show("old").change["commit"] == culprit
 
 
 def test_an_old_commit_s_memory_notices_a_caller_s_change_but_not_its_comment(shop):
