@@ -12,12 +12,15 @@ from omni_memory.pipeline.parsing.outline import Comment
 from omni_memory.pipeline.prose import classify
 from omni_memory.workspace.text import shorten
 
-_MIN_WORDS = 6
-_ESSAY_WORDS = 13
+#: A comment that warns outright may be short; any other needs room to explain.
+_WARNING_WORDS, _MIN_WORDS = 6, 10
+_ESSAY_WORDS = 16
 #: A shorter comment is shown with its line of code even if it does not point at it.
 _ALONE_WORDS = 20
 #: The score of `insight` that is asked of a comment, of a description and of one in a test.
-_PLAIN, _DESCRIPTION, _IN_TEST = 2, 3, 5
+_PLAIN, _DESCRIPTION, _IN_TEST = 2, 3, 4
+#: A comment within this many lines of the top may call its file "this".
+_HEADER = 12
 _MAX_CODE = 90
 _MAX_DOC = 700
 
@@ -32,8 +35,20 @@ _REFERENCE = (
     r"|#* ?(?:Args|Arguments|Parameters|Returns|Raises|Examples?|See Also|References):?\s*$)"
 )
 _POINTS_AT_CODE = r"\b(?:this|these|here|it|its|them|they|that|the following)\b"
+_NOTICE = (
+    r"(?m)^(?:\.\. versionchanged:: (?P<version>[\w.]+)|\.\. deprecated:: [\w.]+|@deprecated|Deprecated:)"
+    r"\s(?P<note>\s*(?:.+\n?(?!@|\.\. )){1,8})"
+)
+_INSTEAD = r"\b(?:use|instead|in favou?r|replaced|because)\b"
 _STRESSED = rf"{cues.WHY}|\b(?:must|never|note that|note:)"
+_OPENERS = ("if", "for", "return", "while", "else", "import", "raise", "try", "use", "let", "assert")
+_OUTRIGHT = rf"{cues.WARNING}|\b(?:must|never|can't|cannot|don't|do not|since|otherwise)\b"
 _CONTINUES = r"(?:Otherwise|Else|And|Or|But|Then|So|Same|Likewise|Again|Similarly|Not so)\b|\.\.\."
+#: What one branch of an algorithm has just found, which means little outside it.
+_STEP = (
+    r"(?:We(?:'ve| have)? (?:found|got|reached|hit|saw|matched)|Nothing to do|No \w+ (?:found|left)"
+    r"|[\w ]{1,40} (?:was|were|had) [\w ]{1,50},? so)\b.{0,80}$"
+)
 _DESCRIBES = (
     r"(?i)(?:(?:an?|the) (?:[\w-]+ ){1,3}(?:of|that|to|for|where|with|used)|returns?|whether)\b"
     r"(?!.*\b(?:because|must|never)\b)"
@@ -65,7 +80,9 @@ def read_comment(path: str, comment: Comment) -> Reading | None:
     """Return None for what is plainly no explanation: a tool's directive, a label, a reference."""
     text = re.sub(_DIRECTIVE, "", comment.text[: cues.MAX_READ]).strip()
     if documents := _documents(comment):
-        text = re.split(_REFERENCE, text, maxsplit=1)[0]
+        notices, text = _notices(text), re.split(_REFERENCE, text, maxsplit=1)[0]
+        if notices and not _warns(text):
+            return Reading(f"In `{comment.symbol or path}`: {notices}", notices, "gotcha")
         if not _warns(text):
             return None
     if word_count(text) < 2:
@@ -80,15 +97,30 @@ def read_comment(path: str, comment: Comment) -> Reading | None:
     quote = _warnings(found) if documents else cues.fitted(flattened(found))
     if not _explains(quote, role(path)):
         return refused(text, reason or (cues.NO_REASON if found else "not prose"))
-    if re.match(_CONTINUES, quote):
+    setting = _setting(path, comment, quote)
+    adrift = setting == f"In `{path}`" and not documents and leans(quote) and comment.line > _HEADER
+    if adrift or re.match(f"{_CONTINUES}|{_STEP}", quote):
         return refused(text, cues.DANGLING)
-    return Reading(f"{_setting(path, comment, quote)}: {quote}", quote, classify(quote) or "fact")
+    return Reading(f"{setting}: {quote}", quote, classify(quote) or "fact")
 
 
 def _documents(comment: Comment) -> bool:
     """Whether it is a symbol's manual: a docstring or, as in Go, prose that opens with its name."""
-    name = (comment.symbol or "").rpartition(".")[2]
-    return comment.docstring or bool(name and comment.text.startswith(f"{name} "))
+    first = comment.text.split(maxsplit=1)[0]
+    declared = rf"(?:(?:func|type|var|const) (?:\([^)]*\) )?)?{re.escape(first)}(?:[(\[]| +[^ .:])"
+    return comment.docstring or bool(re.match(declared, comment.code or "") and first not in _OPENERS)
+
+
+def _notices(text: str) -> str:
+    """Return what a manual says is deprecated, or behaves otherwise than it once did."""
+    said = []
+    for found in re.finditer(_NOTICE, text) if "eprecated" in text or "nchanged:" in text else ():
+        note = " ".join(flattened(passages(" ".join(found["note"].split()))))
+        if found["version"] and word_count(note) >= _MIN_WORDS and insight(note):
+            said.append(f"Changed in {found['version']}: {note}")
+        elif not found["version"] and word_count(note) >= 2 and has(_INSTEAD, note):
+            said.append(f"Deprecated: {note}")
+    return cues.fitted(said, _MAX_DOC)
 
 
 def _restates(text: str, comment: Comment) -> bool:
@@ -113,10 +145,10 @@ def _warns(text: str) -> bool:
 
 def _explains(quote: str, file_role: str) -> bool:
     words = word_count(quote)
-    if words < _MIN_WORDS:
+    if words < (_WARNING_WORDS if has(_OUTRIGHT, quote) else _MIN_WORDS):
         return False
     if file_role == "test":
-        return has(cues.WHY, quote) and insight(quote) + has(cues.WARNING, quote) >= _IN_TEST
+        return words >= _ESSAY_WORDS and has(cues.WARNING, quote) and insight(quote) >= _IN_TEST
     score = insight(quote) + (words >= _ESSAY_WORDS)
     return score >= (_DESCRIPTION if re.match(_DESCRIBES, quote) else _PLAIN)
 

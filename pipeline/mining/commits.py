@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from omni_memory.pipeline.mining.cues import MAX_READ, Reading, refused
+from omni_memory.pipeline.mining.cues import MAX_READ, NO_REASON, RULE, WHY, Reading, has, refused
 from omni_memory.pipeline.mining.gitlog import Change, Commit, read_commits
 from omni_memory.pipeline.mining.messages import read_message, reverted
 from omni_memory.pipeline.mining.roles import role
@@ -58,6 +58,9 @@ def _judge(commit: Commit, changes: list[Change]) -> Reading:
         return refused(reading.text, "sweeping change")
     if not reading.skipped and changes and role(changes[0].path) == "docs":
         return refused(reading.text, "changes only docs")
+    aside = not reading.skipped and changes and role(changes[0].path) != "source"
+    if aside and reading.kind != "lesson" and not has(f"{WHY}|{RULE}", reading.text):
+        return refused(reading.text, NO_REASON)
     return reading
 
 

@@ -1,7 +1,6 @@
 """Files that change together, where their names do not already say so."""
 
 import re
-from typing import Any
 
 import pyarrow as pa
 
@@ -38,8 +37,11 @@ ORDER BY together DESC, a.path, b.path
 
 def companions(ctx: Context, recent: pa.Table) -> pa.Table:
     """Return a memory for each file that seldom changes without another."""
-    pairs = (row for row in ctx.db.rows(_PAIRS, recent=recent) if _is_news(row[0], row[1]))
-    return to_arrow([_memory(*row) for row in pairs][:MAX_PAIRS])
+    pairs: dict[str, Memory] = {}
+    for path, other, *evidence in ctx.db.rows(_PAIRS, recent=recent):
+        if path not in pairs and len(pairs) < MAX_PAIRS and _is_news(path, other):
+            pairs[path] = _memory(path, other, *evidence)
+    return to_arrow(pairs.values())
 
 
 def _is_news(path: str, other: str) -> bool:
@@ -47,10 +49,10 @@ def _is_news(path: str, other: str) -> bool:
     roles = {role(path), role(other)}
     stems = {re.sub(r"\..*", "", name.rpartition("/")[2]) for name in (path, other)}
     siblings = path.rpartition("/")[0] == other.rpartition("/")[0]
-    return roles <= {"source", "config"} and not (len(stems) == 1 and siblings)
+    return roles in ({"source"}, {"source", "config"}) and not (len(stems) == 1 and siblings)
 
 
-def _memory(path: str, other: str, together: int, total: int, at: str, commit: Any) -> Memory:
+def _memory(path: str, other: str, together: int, total: int, at: str, commit: str) -> Memory:
     text = (
         f"`{path}` usually changes together with `{other}` ({together} of its last {total} small "
         "commits), so check whether a change to one needs a change to the other."

@@ -44,13 +44,17 @@ _FRONT_MATTER = r"(?s)\A---\n.{0,2000}?\n---\n"
 _IMPERATIVE = (
     r"^(?:please )?(?:use|prefer|avoid|keep|run|write|add|put|make|follow|include|ensure|name|place"
     r"|update|don't|do|never|always|no|only|check|test|call|import|return|raise|mark|treat|leave)\b"
-    r"|\b(?:must|should|never|always|required?|prefer\w*|we use)\b"
+    r"|\b(?:must|should|never|always|required?|prefer\w*)\b"
 )
 #: What a contributing guide says about people and the forge, and not about the code.
 _SOCIAL = (
     r"\b(?:issues?|bug reports?|report\w*|fork\w*|discussions?|questions?|welcome|community|cla"
     r"|maintainers?|contribut\w+|feature requests?|thank\w*|github|email|volunteers?|members?)\b"
     r"|\b(?:submit\w*|backport\w*|labels?|policy|feedback|licen[cs]\w+|sponsor\w*|help)\b"
+)
+_RULE_HEADING = (
+    r"^\W*$|rule|convention|style|guideline|standard|polic|important|gotcha|pitfall|constraint"
+    r"|practice|instruction|require|agents?\b|claude|notes?\b|\bdo\b|don't|avoid|never|always"
 )
 _TECHNICAL = (
     r"`|\b(?:tests?|commits?|lint\w*|format\w*|style|changelog|api|functions?|methods?|classes"
@@ -121,14 +125,14 @@ def _judge(path: str, kind: str, heading: str, passage: Passage) -> Reading | No
     words = word_count(quote)
     directs = has(_IMPERATIVE, passage.text) or has(_IMPERATIVE, passage.lead)
     if kind == "rules":
-        named = words >= 4 and (passage.item or "`" in quote)
+        named = words >= 4 and ("`" in quote or has(_RULE_HEADING, f"{heading} {passage.lead}"))
         wanted = named or (words >= 2 and (directs or insight(quote) > 0))
     elif kind == "guide":
-        social = has(_SOCIAL, f"{heading} {quote}") and not has(r"^contribut\w+(?: \w+){0,2}$", heading)
+        about = quote if heading.lower().startswith("contribut") else f"{heading} {quote}"
         wanted = (directs or insight(quote) >= 3) and has(_TECHNICAL, quote) and words >= 4
-        wanted = wanted and not social and not has(_SOCIAL, quote)
+        wanted = wanted and not has(_SOCIAL, about)
     elif kind == "design":
-        wanted = words >= 8 and (insight(quote) >= 4 or has(f"{cues.WARNING}|{_CAUTION}", quote))
+        wanted = words >= 8 and (has(_CAUTION, quote) or (has(cues.WHY, quote) and insight(quote) > 2))
     else:
         wanted = words >= 8 and has(rf"{_CAUTION}|\b(?:we|must|never)\b.*\bbecause\b", quote)
     if not wanted:
@@ -136,7 +140,7 @@ def _judge(path: str, kind: str, heading: str, passage: Passage) -> Reading | No
     if leans(quote):
         return refused(quote, cues.DANGLING)
     place = f"{path}, “{heading}”" if heading else path
-    usual = "constraint" if directs and kind != "docs" else "fact"
+    usual = "constraint" if directs and kind in ("rules", "guide") else "fact"
     return Reading(f"{place}: {quote}", quote, classify(quote) or usual)
 
 

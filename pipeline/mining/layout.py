@@ -14,7 +14,11 @@ _CODE = (
     r"|\S {3,}\S+ {3,}\S|^Traceback |^[\w.]+(?:Error|Exception): |^\S+[$#] |^\[\w+\]:? \S+$"
     r"|^<\w.*>$"
 )
-_OUTPUT = r"\S+\.\w+[:(]\d+[:,)]|\S+[:@]\S+.{0,20} [$#] |Traceback \("
+#: Lines that are not prose even in the middle of a paragraph.
+_OUTPUT = (
+    r"\S+\.\w+[:(]\d+[:,)]|\S+[:@]\S+.{0,20} [$#] |Traceback \(|\|.*\|$|>>> |\$ \w"
+    r"|(?:from \S+ )?import [\w.]+$|[\w.]+ = [\w.]+\(.*[^.]$"
+)
 _LINK = r"(?i)\W{0,3}(?:(?:see|ref|also|cf|link)\W+){0,2}https?://\S+"
 _UNFINISHED = r"(?:\b(?:the|of|in|on|an?|to|at|by|see|from|and|or|with|for|per)|[:,(])$"
 _FENCE = r"```|~~~|</?pre\b"

@@ -19,12 +19,13 @@ _BOT = r"(?i)\[bot\]|\bbot\b|dependabot|renovate|github-actions|pre-commit-ci|se
 _RELEASE = (
     r"^\W*(?:(?:chore|build|ci)(?:\(.*?\))?: *)?(?:v?\d+\.\d+\S*(?: |$)|bump\b|now working on"
     r"|release[: ]+(?:v(?:ersion )?)?\d|(?:prepar\w+|start|cut|tag)\b.{0,20}\b(?:release|version)"
-    r"|up(?:date|grade)\b.{0,40}\b(?:dependenc|deps|requirements|changelog|lock ?file|to v?\d))"
+    r"|up(?:date|grade)\b.{0,40}\b(?:dependenc|deps|requirements|changelog|lock ?file|to v?\d"
+    r"|to \w+ v?\d+\.\d))"
     r"|^\W*(?:automated|\w+\((?:release|deps[\w-]*)\))\W"
 )
 _HOUSEKEEPING = (
     r"^\W*(?:docs?|style|wip|fixup|squash!|ruff)\b|^merge (?:branch|pull|commit|remote)"
-    r"|\b(?:typos?|spelling|grammar|wording|docstrings?|docs|document(?:ation)?|readme|changelog"
+    r"|\b(?:typos?|spelling|grammar|wording|docstrings?|(?:java|js|go|rust)?docs?|document(?:ation)?|readme|changelog"
     r"|pep ?8|flake8|pyflakes|pylint|pyupgrade|gofmt|rustfmt|clippy|lint(?:er|ing)?|reformat\w*"
     r"|code style|(?:review|pr) (?:comments?|feedback|suggestions?)|code review|unused|dead.code"
     r"|address\w* (?:review|comments|feedback)|comments?$|(?:compiler|build) warnings?)\b"
@@ -34,6 +35,7 @@ _TIDYING = (
     r"\b(?:refactor|renam|mov(?:e|ed|ing)\b|inlin|extract|split|isolat|simplif|clean|tidy|reorder"
     r"|redundant|unnecessary|unneeded|readab|clarif|consisten|mypy|typing|annotat|type.hint|minor"
     r"|moderni[sz]|dedup|whitespace|cosmetic|tweak|coverage|(?:small|some|various|more|few) \w+s\b)"
+    r"|^(?:tests?|chore|ci)\b|^\W*(?:add|updat|improv)\w* (?:\w+ ){0,2}tests?\b"
 )
 _FIX = r"^\W*(?:[\w/., -]{1,30}: *)?(?:(?:bug|hot)?fix\w*|correct\w*|repair|resolve[sd]?)\b"
 _TRAILER = (
@@ -56,6 +58,7 @@ _SYMPTOM = (
     r"\b(?:crash|leak|race|deadlock|hang|overflow|panic|segfault|infinite|use[- ]after[- ]free"
     r"|double[- ](?:free|\w+ing)|injection|traversal|redos|pollution|\w+(?:error|exception)\b)"
 )
+_FAULT = r"\b(?:that|which) (?:caus|br[oe]|prevent|made)|\b(?:causing|where|not being|would)\b"
 _CONDITION = r"\b(?:when|if|unless|after|before|while|without|even|instead of|rather than)\b \S+ \S"
 
 
@@ -72,10 +75,7 @@ def read_message(message: str, author: str) -> Reading:
         return refused(first, "bot commit")
     if re.search(_RELEASE, first.lower()) and not has(r"\bbecause\b", message[: cues.MAX_READ]):
         return refused(first, "release chore")
-    if body[:1].islower() and len(first) > _WRAPPED and not first.endswith((".", ")")):
-        opening, _, rest = body.partition("\n\n")
-        first, *more = sentences(f"{first}\n{opening}")
-        body = f"{' '.join(more)}\n\n{rest}"
+    first, body = _parted(first, body)
     said = _explanation(body, first) if body.strip() else []
     if has(_HOUSEKEEPING, first) and not (
         said and has(_FIX, first) and insight(" ".join(said)) > 3
@@ -90,6 +90,17 @@ def read_message(message: str, author: str) -> Reading:
     if _says_enough(first, subject):
         return Reading(f"{subject} {quote}".strip(), subject, _kind(first, subject))
     return refused(first, cues.NO_REASON)
+
+
+def _parted(first: str, body: str) -> tuple[str, str]:
+    """Return the subject and body of a message whose first line may hold more or less than that."""
+    if body[:1].islower() and len(first) > _WRAPPED and not first.endswith((".", ")")):
+        opening, _, body = body.partition("\n\n")
+        first = f"{first} {opening}"
+    if len(first) <= _WRAPPED or _is_revert(first):
+        return first, body
+    subject, *more = sentences(first)
+    return subject, "\n\n".join([" ".join(more), body] if more else [body])
 
 
 def _is_revert(message: str) -> bool:
@@ -130,8 +141,12 @@ def _explains(subject: str, body: str) -> bool:
     words = word_count(body)
     if words < _MIN_WORDS - 2 * has(cues.WHY, body):
         return False
-    score = insight(body) + has(f"{_FIX}|{_SYMPTOM}", subject) + (words >= _ESSAY_WORDS)
-    return score >= (_TIDYING_SCORE if has(_TIDYING, subject) and not has(_FIX, subject) else 2)
+    score = insight(body) + (words >= _ESSAY_WORDS)
+    if has(f"{_FIX}|{_SYMPTOM}", subject):
+        return score >= 1 + (words < 2 * _MIN_WORDS)
+    if has(_TIDYING, subject):
+        return score >= _TIDYING_SCORE
+    return score >= 3 or has(f"{cues.WHY}|{cues.RULE}", body) or (score == 2 and has(cues.PROBLEM, body))
 
 
 def _says_enough(line: str, subject: str) -> bool:
@@ -141,7 +156,7 @@ def _says_enough(line: str, subject: str) -> bool:
         return False
     if has(_CONDITION, subject) and has(_SYMPTOM, subject):
         return True
-    explained = has(cues.WHY, subject) or (has(_FIX, line) and has(_CONDITION, subject))
+    explained = has(cues.WHY, subject) or (has(_FIX, line) and has(f"{_CONDITION}|{_FAULT}", subject))
     return explained and words >= _MIN_WORDS + 2 - has(r"\bbecause\b", subject) * 2
 
 
@@ -156,7 +171,7 @@ def _revert(line: str, said: list[str]) -> Reading:
     )
     why = [s for s in said if not re.match(r"(?i)this reverts commits? [0-9a-f]+\W*(?:,|$)", s)]
     reason = cues.fitted(why, cues.MAX_LENGTH - len(tried) - 30)
-    if word_count(tried) + word_count(reason) < _MIN_WORDS - 3 or not (reason or quoted):
+    if word_count(tried) + word_count(reason) < _MIN_WORDS - 3 or not (reason or (quoted and "…" not in tried)):
         return refused(line, cues.NO_REASON)
     text = f"Tried and undone: “{_subject(tried).rstrip('.')}”. {reason}".strip()
     return Reading(text, text, "lesson")

@@ -23,9 +23,11 @@ _POINTS_BACK = (
     r"|the (?:former|latter|first|second|third|other)|another|finally|similarly)\b"
 )
 _POINTS_OUT = (
-    r"\b(?:see|as|the|from|described|mentioned|shown|same as)(?: \w+)? (?:above|below)\b"
+    r"(?:^|\b(?:see|as|the|from|described|mentioned|shown|same as)(?: \w+)? )(?:above|below)\b"
+    r"|\b(?:see|in) the (?:linked |related )?(?:issue|ticket|pr|discussion)\b"
+    r"|\b(?:i (?:don't|do not) (?:know|understand)|not sure|no idea|seems to work)\b"
     r"|\b(?:upcoming|later|future|subsequent|following|next) (?:commits?|patch|changes?|pr)\b"
-    r"|\bin a follow[- ]?up\b|\bditto\b|^let's (?:see|look|take)"
+    r"|\bin a follow[- ]?up\b|\bditto\b|^… |^let's (?:see|look|take)"
 )
 _REFERENCE = r"https?://\S+|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b|(?:\b[\w/.-]{1,60})?#\d+|\bgh-\d+"
 _SIGNPOST = (
@@ -99,13 +101,16 @@ def _is_signpost(lower: str) -> bool:
 def _paragraphs(text: str) -> Iterator[tuple[Block, list[tuple[str, bool]], bool]]:
     """Yield each block's sentences, with whether each is whole, and whether a list follows it."""
     found = blocks(text)
+    unended = False
     for block, after in zip(found, [*found[1:], Block("end", [])], strict=False):
         if block.role == "code" or not (said := sentences(plain(block.text))):
             continue
+        if unended and block.role == "prose" and re.match(r"[a-z]+\b(?![_.(])", said[0]):
+            said[0] = "… " + said[0]  # the end of a sentence that a code sample cut in two
         last, whole, colon = said[-1], True, said[-1].endswith(":")
         leads = colon and after.role == "item" and block.role == "prose"
         unended = colon or (after.role == "code" and not re.search(r"[.!?]\W?$", last))
-        if unended and after.role == "code" and (sample := _sample(after.lines)):
+        if colon and after.role == "code" and (sample := _sample(after.lines)):
             last = f"{last.rstrip(':')}: `{sample}`"
         elif unended and not leads:
             whole = word_count(last) > 5 and not re.search(_POINTS_AHEAD, lowered(last))
