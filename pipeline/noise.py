@@ -41,14 +41,15 @@ _CASUAL = (
         r"^(?:(?:ok|okay|now|next|first|then|so|also),? )*(?:let me|i'll|i will|i'm going to"
         rf"|i am going to|i(?:'m| am) \w+ing|i (?:have|had) not|i haven't|just noticed|note that i"
         rf"|i(?:'ve| have)? (?:also |just |already |now )?{_DONE}|we (?:discussed|talked))\b"
-        r"|^(?:running|checking|reading|looking)\b.*\bnow\W*$|^(?:done|fixed|merged) (?:on|in|with)\b"
+        r"|^(?:running|checking|reading|looking)\b.*\bnow\W*$"
+        r"|^(?:done|fixed|merged) (?:on|in|with)\b"
         r"|\b(?:for a (?:second|sec|moment|minute)|tomorrow|yesterday|(?:last|next) weeks?"
         r"|(?:this|new|separate) (?:work item|ticket|sprint))\b",
     ),
     (
         "aspiration",
-        r"^(?:maybe|perhaps|ideally|someday|eventually|we (?:could|might)|it might be)\b(?!.*\bbut\b)"
-        r"|\bwould be (?:nice|good|great|cool)\b(?!.*\bbut\b)",
+        r"(?:^(?:maybe|perhaps|ideally|someday|eventually|we (?:could|might)|it might be)"
+        r"|\bwould be (?:nice|good|great|cool))\b(?!.*\bbut\b)",
     ),
 )
 _FORMS = (

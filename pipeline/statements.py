@@ -71,6 +71,12 @@ _CHOICE = (
 )
 #: A number after one of these says which thing is meant, and is not that thing's value.
 _LABELS = {"step", "phase", "issue", "ticket", "bug", "pr", "rfc", "pep", "case", "item", "number"}
+_VERBS = {"is", "are", "was", "were", "has", "have", "must", "should", "can", "will", "does", "do"}
+_COMMANDS = {
+    *("use", "keep", "allow", "retry", "wait", "run", "set", "limit", "require", "pin", "start"),
+    *("indent", "cap", "send", "store", "support", "target", "max", "min", "always", "never", "we"),
+    *("only", "at", "up", "to", "="),
+}
 _SYMMETRIC = {"and", "or", "nor", "==", "!=", "plus", "+"}
 
 
@@ -107,12 +113,13 @@ class _Claim:
         self.words: list[str] = []
         self.values: list[str] = []
         self.about: set[str] = set()
-        for before, word in zip(["", *words], words, strict=False):
+        label = _subject_number(head, words)
+        for at, (before, word) in enumerate(zip(["", *words], words, strict=False)):
             if word in _FILLER:
                 continue
             root = _root(word)
             self.words.append(root)
-            if _is_number(word) and not _is_label(before, word):
+            if _is_number(word) and at != label and not _is_label(before, word):
                 self.values.append(word.replace(",", "").replace("_", "").removeprefix("v"))
             elif _is_number(before) and _stem(word) in _UNITS:
                 self.values[-1:] = ["".join(self.values[-1:]) + _unit(word)]
@@ -176,6 +183,20 @@ def _is_number(word: str) -> bool:
 def _is_label(before: str, number: str) -> bool:
     is_status = len(number) == 3 and "300" <= number < "600" and before in ("on", "for", "a")
     return before in _LABELS or is_status
+
+
+def _subject_number(head: str, words: list[str]) -> int | None:
+    """Return where a number names the subject, as in "Queue 2 drains" or "On Node 20, use"."""
+    at = next((n for n, word in enumerate(words[:-1]) if _is_number(word)), 0)
+    before, after = words[:at], words[at + 1 :]
+    if not at or before[-1] in _FAMILY or _stem(after[0]) in _UNITS or "=" in head or ":" in head:
+        return None
+    if before[0] in ("on", "for", "in", "under", "with"):
+        return at if at <= 3 else None
+    said = any(w in _VERBS | _COMMANDS or (n and w.endswith("s")) for n, w in enumerate(before))
+    chosen = not {"required", "default", "minimum", "maximum"}.isdisjoint(after[:3])
+    verb_follows = after[0] in _VERBS or after[0].endswith(("s", "ed")) or len(after) > 2
+    return at if verb_follows and not said and not chosen else None
 
 
 def _unit(word: str) -> str:

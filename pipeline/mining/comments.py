@@ -36,12 +36,24 @@ _REFERENCE = (
 )
 _POINTS_AT_CODE = r"\b(?:this|these|here|it|its|them|they|that|the following)\b"
 _NOTICE = (
-    r"(?m)^(?:\.\. versionchanged:: (?P<version>[\w.]+)|\.\. deprecated:: [\w.]+|@deprecated|Deprecated:)"
-    r"\s(?P<note>\s*(?:.+\n?(?!@|\.\. )){1,8})"
+    r"(?m)^(?:\.\. versionchanged:: (?P<version>[\w.]+)|\.\. deprecated:: [\w.]+|@deprecated"
+    r"|Deprecated:)\s(?P<note>\s*(?:.+\n?(?!@|\.\. )){1,8})"
 )
 _INSTEAD = r"\b(?:use|instead|in favou?r|replaced|because)\b"
 _STRESSED = rf"{cues.WHY}|\b(?:must|never|note that|note:)"
-_OPENERS = ("if", "for", "return", "while", "else", "import", "raise", "try", "use", "let", "assert")
+_OPENERS = (
+    "if",
+    "for",
+    "return",
+    "while",
+    "else",
+    "import",
+    "raise",
+    "try",
+    "use",
+    "let",
+    "assert",
+)
 _OUTRIGHT = rf"{cues.WARNING}|\b(?:must|never|can't|cannot|don't|do not|since|otherwise)\b"
 _CONTINUES = r"(?:Otherwise|Else|And|Or|But|Then|So|Same|Likewise|Again|Similarly|Not so)\b|\.\.\."
 #: What one branch of an algorithm has just found, which means little outside it.
@@ -108,7 +120,9 @@ def _documents(comment: Comment) -> bool:
     """Whether it is a symbol's manual: a docstring or, as in Go, prose that opens with its name."""
     first = comment.text.split(maxsplit=1)[0]
     declared = rf"(?:(?:func|type|var|const) (?:\([^)]*\) )?)?{re.escape(first)}(?:[(\[]| +[^ .:])"
-    return comment.docstring or bool(re.match(declared, comment.code or "") and first not in _OPENERS)
+    return comment.docstring or bool(
+        re.match(declared, comment.code or "") and first not in _OPENERS
+    )
 
 
 def _notices(text: str) -> str:
@@ -116,11 +130,15 @@ def _notices(text: str) -> str:
     said = []
     for found in re.finditer(_NOTICE, text) if "eprecated" in text or "nchanged:" in text else ():
         note = " ".join(flattened(passages(" ".join(found["note"].split()))))
-        if found["version"] and word_count(note) >= _MIN_WORDS and insight(note):
+        if found["version"] and word_count(note) >= _MIN_WORDS and _still_matters(note):
             said.append(f"Changed in {found['version']}: {note}")
         elif not found["version"] and word_count(note) >= 2 and has(_INSTEAD, note):
             said.append(f"Deprecated: {note}")
     return cues.fitted(said, _MAX_DOC)
+
+
+def _still_matters(change: str) -> bool:
+    return insight(change) > 0 and not has(r"\b(?:will be|was|and) (?:removed|added)\b", change)
 
 
 def _restates(text: str, comment: Comment) -> bool:

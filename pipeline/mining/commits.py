@@ -1,6 +1,7 @@
 """Reading commits into rows of the `commits` table, which depend on nothing but the commit."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from omni_memory.pipeline.mining.cues import MAX_READ, NO_REASON, RULE, WHY, Reading, has, refused
@@ -15,14 +16,35 @@ from omni_memory.workspace.redact import redact
 
 #: What a commit says of more files than this is about none of them.
 MAX_CHANGES = 40
+_BATCH, _THREADS = 700, 3
 
 
-def mine_commits(root: str, ids: Collection[str]) -> list[dict[str, Any]]:
+def mine_commits(
+    root: str, ids: Sequence[str], progress: Callable[[int, int], None]
+) -> Iterator[list[dict[str, Any]]]:
+    """Yield the rows in batches. While one batch waits for git or the parser, another is read."""
+    if len(ids) <= _BATCH:
+        yield _mine(root, ids)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    batches = [ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)]
+    threads = ThreadPoolExecutor(_THREADS)
+    try:
+        for done, rows in enumerate(threads.map(partial(_mine, root), batches)):
+            progress(done * _BATCH, len(ids))
+            yield rows
+    finally:
+        threads.shutdown(cancel_futures=True)
+
+
+def _mine(root: str, ids: Collection[str]) -> list[dict[str, Any]]:
     rows, work = {}, []
     for commit in _read(root, ids):
         changes = _subjects(commit)
         rows[commit.id] = row = _row(commit, _judge(commit, changes))
-        if not row["skipped"]:
+        row |= {"anchors": [], "lasting": False}
+        if changes and not row["skipped"]:
             work.append((commit, changes))
     if work:
         from omni_memory.pipeline.mining.touched import anchor_commits

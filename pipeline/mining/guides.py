@@ -63,8 +63,9 @@ _TECHNICAL = (
 )
 #: In a manual, what is addressed to whoever could break something.
 _CAUTION = (
-    r"\b(?:warning:|important:|caution|beware|must (?:not|never)|(?:do not|don't|never) (?:use|call)"
-    r"|(?:not|n't) thread.safe|on purpose|deliberately|intentionally|by design|we (?:chose|decided))"
+    r"\b(?:warning:|important:|caution|beware|must (?:not|never)|(?:not|n't) thread.safe|on purpose"
+    r"|(?:do not|don't|never) (?:use|call)|deliberately|intentionally|by design"
+    r"|we (?:chose|decided))"
 )
 _UNSETTLED = r"(?i)\bstatus\W{1,12}(superseded|deprecated|rejected|proposed|draft|obsolete)"
 _ADR_PARTS = (
@@ -132,7 +133,9 @@ def _judge(path: str, kind: str, heading: str, passage: Passage) -> Reading | No
         wanted = (directs or insight(quote) >= 3) and has(_TECHNICAL, quote) and words >= 4
         wanted = wanted and not has(_SOCIAL, about)
     elif kind == "design":
-        wanted = words >= 8 and (has(_CAUTION, quote) or (has(cues.WHY, quote) and insight(quote) > 2))
+        wanted = words >= 8 and (
+            has(_CAUTION, quote) or (has(cues.WHY, quote) and insight(quote) > 2)
+        )
     else:
         wanted = words >= 8 and has(rf"{_CAUTION}|\b(?:we|must|never)\b.*\bbecause\b", quote)
     if not wanted:

@@ -109,7 +109,9 @@ def _ended(line: str, following: str) -> bool:
 
 def plain(text: str) -> str:
     """Reduce the inline markup of Markdown, reStructuredText and doc comments to backticks."""
-    text = re.sub(r"`([^`<\s][^`<]{0,200}) <[\w~.#][^>\s]{1,300}>`_+", r"`\1`", text.replace("``", "`"))
+    text = re.sub(
+        r"`([^`<\s][^`<]{0,200}) <[\w~.#][^>\s]{1,300}>`_+", r"`\1`", text.replace("``", "`")
+    )
     text = re.sub(r":(?:\w+:){1,2}`[~!]?\.?([^`<]{1,200}?)(?: ?<[^>`]*>)?`", r"`\1`", text)
     text = re.sub(r"\{@(?:code|link|linkplain) #?([^}]{1,200})\}", r"`\1`", text)
     text = re.sub(r"(?<![\w\]])!?\[([^\]]{1,200})\]\([^)\s]{1,300}\)|\[(`[^`]+`)\]", r"\1\2", text)

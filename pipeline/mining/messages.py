@@ -5,13 +5,15 @@ import re
 from omni_memory.pipeline.mining import cues
 from omni_memory.pipeline.mining.cues import Reading, finished, has, insight, refused, word_count
 from omni_memory.pipeline.mining.layout import plain
-from omni_memory.pipeline.mining.passages import flattened, passages
+from omni_memory.pipeline.mining.passages import Passage, flattened, leans, passages
 from omni_memory.pipeline.prose import classify, sentences
 
 _MIN_WORDS = 7
 #: A body this long explains itself even with few of the usual words.
 _ESSAY_WORDS = 20
 _TIDYING_SCORE = 5
+#: Past this many characters, further paragraphs are left in the commit.
+_BRIEF = 600
 #: A subject this long, with no blank line after it, runs on into the next line.
 _WRAPPED = 55
 
@@ -25,15 +27,17 @@ _RELEASE = (
 )
 _HOUSEKEEPING = (
     r"^\W*(?:docs?|style|wip|fixup|squash!|ruff)\b|^merge (?:branch|pull|commit|remote)"
-    r"|\b(?:typos?|spelling|grammar|wording|docstrings?|(?:java|js|go|rust)?docs?|document(?:ation)?|readme|changelog"
-    r"|pep ?8|flake8|pyflakes|pylint|pyupgrade|gofmt|rustfmt|clippy|lint(?:er|ing)?|reformat\w*"
-    r"|code style|(?:review|pr) (?:comments?|feedback|suggestions?)|code review|unused|dead.code"
-    r"|address\w* (?:review|comments|feedback)|comments?$|(?:compiler|build) warnings?)\b"
+    r"|^enable [a-z]{1,4}\d{3}\b"
+    r"|\b(?:typos?|spelling|grammar|wording|docstrings?|(?:java|js|go|rust)?docs?|documentation"
+    r"|document|readme|changelog|pep ?8|flake8|pyflakes|pylint|pyright|mypy|pyupgrade|gofmt|rustfmt"
+    r"|clippy|lint(?:er|ing)?|reformat\w*|code style|code review|unused|dead.code|comments?$"
+    r"|(?:review|pr) (?:comments?|feedback|suggestions?)|address\w* (?:review|comments|feedback)"
+    r"|(?:compiler|build) warnings?)\b"
 )
 #: A change of form has to give more of a reason than a change of behaviour.
 _TIDYING = (
     r"\b(?:refactor|renam|mov(?:e|ed|ing)\b|inlin|extract|split|isolat|simplif|clean|tidy|reorder"
-    r"|redundant|unnecessary|unneeded|readab|clarif|consisten|mypy|typing|annotat|type.hint|minor"
+    r"|redundant|unnecessary|unneeded|readab|clarif|consisten|typing|annotat|type.hint|minor"
     r"|moderni[sz]|dedup|whitespace|cosmetic|tweak|coverage|(?:small|some|various|more|few) \w+s\b)"
     r"|^(?:tests?|chore|ci)\b|^\W*(?:add|updat|improv)\w* (?:\w+ ){0,2}tests?\b"
 )
@@ -58,6 +62,10 @@ _SYMPTOM = (
     r"\b(?:crash|leak|race|deadlock|hang|overflow|panic|segfault|infinite|use[- ]after[- ]free"
     r"|double[- ](?:free|\w+ing)|injection|traversal|redos|pollution|\w+(?:error|exception)\b)"
 )
+_PURPOSE = (
+    r"\bthis (?:\w+ )?(?:allows?|enables?|lets|ensures?|avoids?|prevents?|makes it possible)"
+    r"|\bthis makes it eas|\b(?:prior to this|is useful|use ?case)\b"
+)
 _FAULT = r"\b(?:that|which) (?:caus|br[oe]|prevent|made)|\b(?:causing|where|not being|would)\b"
 _CONDITION = r"\b(?:when|if|unless|after|before|while|without|even|instead of|rather than)\b \S+ \S"
 
@@ -73,14 +81,15 @@ def read_message(message: str, author: str) -> Reading:
     first, _, body = message[: cues.MAX_READ].replace("\r\n", "\n").strip().partition("\n")
     if re.search(_BOT, author):
         return refused(first, "bot commit")
-    if re.search(_RELEASE, first.lower()) and not has(r"\bbecause\b", message[: cues.MAX_READ]):
+    if re.search(_RELEASE, first.lower()) and "because" not in f"{first} {body}".lower():
         return refused(first, "release chore")
     first, body = _parted(first, body)
-    said = _explanation(body, first) if body.strip() else []
-    if has(_HOUSEKEEPING, first) and not (
-        said and has(_FIX, first) and insight(" ".join(said)) > 3
-    ):
+    chore = has(_HOUSEKEEPING, first)
+    said = _explanation(body, first) if body.strip() and (not chore or has(_FIX, first)) else []
+    if chore and insight(" ".join(said)) < _TIDYING_SCORE - 1:
         return refused(first, "housekeeping")
+    if not said and first.count(" ") < _MIN_WORDS - 1 and not _is_revert(first):
+        return refused(first, cues.NO_REASON)
     if _is_revert(first):
         return _revert(first, said)
     subject = finished(_subject(first))
@@ -111,7 +120,9 @@ def _is_revert(message: str) -> bool:
 
 def _subject(line: str) -> str:
     """Drop the issue numbers, and a tag such as a backport's."""
-    bare = re.sub(r" ?\((?:(?:fix\w*|closes?) )?#\d+(?:, #\d+)*\)|^\[[^\]]{1,20}\] *|^[-*] ", "", line)
+    bare = re.sub(
+        r" ?\((?:(?:fix\w*|closes?) )?#\d+(?:, #\d+)*\)|^\[[^\]]{1,20}\] *|^[-*] ", "", line
+    )
     return plain(bare).strip() or line
 
 
@@ -119,9 +130,26 @@ def _explanation(body: str, subject: str) -> list[str]:
     body = re.sub(_TRAILER, "", re.split(_TAIL, body, maxsplit=1)[0])
     if re.search(r"#\d+", subject) and re.match(r"\s*\* [^\n]*(?:\n\n|\s*\Z)", body):
         body = _unsquashed(body, subject)
+    if body.count(" ") < 2:
+        return []
     title = _subject(subject).lower().rstrip(".")
-    said = (s for s in flattened(passages(body, _ASIDE)) if s.lower().rstrip(".") != title)
-    return list(dict.fromkeys(said))
+    found = [p for p in passages(body, _ASIDE) if p.text.lower().rstrip(".") != title]
+    return list(dict.fromkeys(flattened(_essential(found))))
+
+
+def _essential(found: list[Passage]) -> list[Passage]:
+    """Of a long body keep the opening, which sets the scene, and what explains after that."""
+    if sum(len(passage.text) for passage in found) <= _BRIEF:
+        return found
+    kept, room, gap = found[:1], _BRIEF - len(found[0].text), False
+    for passage in found[1:]:
+        explained = insight(" ".join(own.text for own in kept)) >= 2
+        worth = insight(passage.text) >= 2 or (passage.item and not gap)
+        gap = not worth or (gap and leans(passage.text)) or (explained and len(passage.text) > room)
+        if not gap:
+            kept.append(passage)
+            room -= len(passage.text)
+    return kept
 
 
 def _unsquashed(body: str, subject: str) -> str:
@@ -143,21 +171,26 @@ def _explains(subject: str, body: str) -> bool:
         return False
     score = insight(body) + (words >= _ESSAY_WORDS)
     if has(f"{_FIX}|{_SYMPTOM}", subject):
-        return score >= 1 + (words < 2 * _MIN_WORDS)
+        return score >= 1 + (words < _MIN_WORDS + 3)
     if has(_TIDYING, subject):
         return score >= _TIDYING_SCORE
-    return score >= 3 or has(f"{cues.WHY}|{cues.RULE}", body) or (score == 2 and has(cues.PROBLEM, body))
+    if has(f"{cues.WHY}|{cues.RULE}", body) or (has(_PURPOSE, body) and words >= _MIN_WORDS + 3):
+        return True
+    return score >= 3 or (score == 2 and has(cues.PROBLEM, body))
 
 
 def _says_enough(line: str, subject: str) -> bool:
     """Whether a subject alone gives a reason, or names both a fault and when it happens."""
     words = word_count(subject) + subject.count("`") // 2
-    if words < _MIN_WORDS or has(_TIDYING, subject) or not passages(subject):
+    if words < _MIN_WORDS:
         return False
-    if has(_CONDITION, subject) and has(_SYMPTOM, subject):
-        return True
-    explained = has(cues.WHY, subject) or (has(_FIX, line) and has(f"{_CONDITION}|{_FAULT}", subject))
-    return explained and words >= _MIN_WORDS + 2 - has(r"\bbecause\b", subject) * 2
+    conditional = has(_CONDITION, subject)
+    explained = has(cues.WHY, subject) or (
+        has(_FIX, line) and (conditional or has(_FAULT, subject))
+    )
+    precise = has(r"\bbecause\b", subject) or (conditional and has(_SYMPTOM, subject))
+    enough = precise or (explained and words >= _MIN_WORDS + 2 + (not has(_FIX, line)))
+    return enough and not has(_TIDYING, subject) and bool(passages(subject))
 
 
 def _revert(line: str, said: list[str]) -> Reading:
@@ -171,7 +204,9 @@ def _revert(line: str, said: list[str]) -> Reading:
     )
     why = [s for s in said if not re.match(r"(?i)this reverts commits? [0-9a-f]+\W*(?:,|$)", s)]
     reason = cues.fitted(why, cues.MAX_LENGTH - len(tried) - 30)
-    if word_count(tried) + word_count(reason) < _MIN_WORDS - 3 or not (reason or (quoted and "…" not in tried)):
+    if word_count(tried) + word_count(reason) < _MIN_WORDS - 3 or not (
+        reason or (quoted and "…" not in tried)
+    ):
         return refused(line, cues.NO_REASON)
     text = f"Tried and undone: “{_subject(tried).rstrip('.')}”. {reason}".strip()
     return Reading(text, text, "lesson")

@@ -9,7 +9,7 @@ _SOURCE = re.compile(
     r"|el|vim|ps1|sol|f90)$"
 )
 TEST = (
-    r"(^|/)(tests?|testing|__tests__|specs?|testdata|fixtures|e2e|bench(es|marks?)?|[\w-]+[_-]tests?"
+    r"(^|/)(tests?|testing|testsuite|__tests__|specs?|testdata|fixtures|e2e|bench(es|marks?)?|[\w-]+[_-]tests?"
     r"|\w+\.tests?)/|(^|/)(test[_-][^/]*|conftest\.py|tests?\.\w+)$|[._-](tests?|spec|bench)\.\w+$"
 )
 _TEST_CLASS = re.compile(r"[a-z]Tests?\.\w+$")

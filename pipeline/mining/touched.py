@@ -43,8 +43,8 @@ class _Edit:
     def __init__(self, commit: Commit, change: Change, content: bytes, hunks: list[Hunk]) -> None:
         self.commit, self.change = commit, change
         self.source = Source(change.path, unify(content))
-        text = self.source.content.split(b"\n")
-        self._starts = list(accumulate((len(line) + 1 for line in text), initial=0))
+        text = self.source.content.splitlines(keepends=True)
+        self._starts = list(accumulate(map(len, text), initial=0))
         #: The lines that were written, less blank ones. Removed lines lie between two others.
         self._lines: list[float] = []
         for first, count in sorted(sorted(hunks, key=lambda hunk: -hunk[1])[:MAX_HUNKS]):
@@ -55,10 +55,12 @@ class _Edit:
         self.spans = self.source.whole if small else self.source.plus([], offsets, members=True)
 
     def touches(self) -> list[_Touch]:
-        """Return the innermost symbols that hold changed lines or, if there are none, the file."""
+        """Return the functions and members that hold changed lines, else classes, else the file."""
         words = set(re.findall(r"\w+", self.commit.message))
         found, inner = [], list[int]()
-        for symbol in sorted(self.outline.symbols, key=lambda s: s.end_line - s.line):
+        functions = {s.symbol for s in self.outline.symbols if s.kind in ("function", "method")}
+        outer = (s for s in self.outline.symbols if s.symbol.rpartition(".")[0] not in functions)
+        for symbol in sorted(outer, key=lambda s: s.end_line - s.line):
             first, last = symbol.line, symbol.end_line
             count = bisect_right(self._lines, last) - bisect_left(self._lines, first)
             if count and not any(first <= line <= last for line in inner):

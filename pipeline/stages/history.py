@@ -14,7 +14,6 @@ from omni_memory.schemas.tables.mining import COMMITS, HISTORY, REACHED
 #: A commit's memory is kept for this many commits whatever becomes of its code. After that it
 #: stays while some source code that it touched is still there.
 RECENT = 200
-_BATCH = 1000
 #: How many new commits are looked through for the last tip, before all are listed again.
 _STEP = 50
 
@@ -33,12 +32,14 @@ pinned AS (
     UNION SELECT path, NULL, parse_filename(path) FROM files
     WHERE skipped IS NULL AND path NOT IN (SELECT path FROM symbols)
 ), matched AS (
-    SELECT commit, n, a, path, symbol, CASE WHEN symbol IS DISTINCT FROM a.symbol THEN 3
-        WHEN path = a.path THEN 0
-        WHEN parse_filename(path) = parse_filename(a.path) THEN 1 ELSE 2 END AS distance
+    SELECT commit, n, a, path, symbol,
+        parse_filename(path) = parse_filename(a.path) AS same_file,
+        3 * (symbol IS DISTINCT FROM a.symbol)::INT + (path <> a.path)::INT + (NOT same_file)::INT
+            AS distance
     FROM pinned JOIN spellings
         ON name = coalesce(split_part(a.symbol, '.', -1), parse_filename(a.path))
-    WHERE distance < 2 OR length(if(distance = 2, symbol, name)) >= {_DISTINCTIVE}
+    WHERE (same_file AND (distance < 3 OR name NOT IN ('__init__', 'constructor', 'new')))
+        OR length(if(distance < 3, symbol, name)) >= {_DISTINCTIVE}
     QUALIFY distance = min(distance) OVER (PARTITION BY commit, n)
         AND count(*) OVER (PARTITION BY commit, n, distance) = 1
 ), alive AS (
@@ -117,13 +118,11 @@ def _mine(ctx: Context, reached: pa.Table) -> pa.Table:
     """Read the commits that no worktree has read, newest first and a batch at a time."""
     unread = "SELECT commit FROM now ANTI JOIN commits USING (commit) ORDER BY seq DESC"
     ids = [commit for (commit,) in ctx.db.rows(unread, now=reached)]
-    parts = [COMMITS.of()]
-    for start in range(0, len(ids), _BATCH):
-        from omni_memory.pipeline.mining.commits import mine_commits
+    if not ids:
+        return COMMITS.of()
+    from omni_memory.pipeline.mining.commits import mine_commits
 
-        ctx.progress(start, len(ids))
-        parts.append(COMMITS.of(mine_commits(ctx.checkout.root, ids[start : start + _BATCH])))
-    return pa.concat_tables(parts)
+    return pa.concat_tables(map(COMMITS.of, mine_commits(ctx.checkout.root, ids, ctx.progress)))
 
 
 STAGE = Stage(

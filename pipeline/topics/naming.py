@@ -9,12 +9,12 @@ from omni_memory.schemas.analysis import STOP_WORDS, stems
 
 NAME_WORDS = 3
 _SAMPLE = 300
-_PLAIN_TEXT = """actually add added after allow allows already always another avoid call called calls
-case cases change changed changes code commit could didn doesn each ensure etc even first fix fixed
-fixes function get gets however https instead isn issue keep less like longer make makes many may
-might must need needed needs never new non now one only order otherwise out pass patch possible
-previously rather really remove same see self set since src still sure take thus try two use used
-uses using via want way well whether without won work works"""
+_PLAIN_TEXT = """actually add added after allow allows already always another avoid call called
+calls case cases change changed changes code com commit could didn doesn each ensure etc even first
+fix fixed fixes function get gets github however https instead isn issue keep less like longer make
+makes many may might must need needed needs never new non now one only order otherwise out pass
+patch possible previously rather really remove same see self set since src still sure take thus try
+two use used uses using via want way well whether without won work works"""
 _PLAIN = STOP_WORDS | frozenset(_PLAIN_TEXT.split())
 
 

@@ -68,7 +68,8 @@ def place(ctx: Context, space: str, todo: Sequence[str], gone: Sequence[str]) ->
     around = _members(
         ctx,
         space,
-        "status = 'active' AND id IN (SELECT id FROM placed SEMI JOIN near USING (cell) EXCEPT FROM wanted)",
+        """status = 'active'
+        AND id IN (SELECT id FROM placed SEMI JOIN near USING (cell) EXCEPT FROM wanted)""",
         near=pa.table({"cell": pa.array({n for cells in near for n in cells}, INT)}),
         wanted=wanted,
     )
@@ -111,7 +112,8 @@ def _members(ctx: Context, space: str, where: str, **views: pa.Table) -> pa.Tabl
     words = space == WORDS
     return ctx.db.sql(
         f"""SELECT id, text, hash(text) AS mark, topic, neighbours,
-            if(p.mark = hash(text), cell, NULL) AS cell, {"NULL::BLOB" if words else "vector"} AS vector
+            if(p.mark = hash(text), cell, NULL) AS cell,
+            {"NULL::BLOB" if words else "vector"} AS vector
         FROM (SELECT id, text FROM memories WHERE {where}) m
         {"" if words else "JOIN vectors ON text_hash = md5(text)"}
         LEFT JOIN placed p USING (id) LEFT JOIN topics USING (id) ORDER BY id""",

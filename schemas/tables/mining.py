@@ -9,7 +9,7 @@ COMMITS = Table(
     "commits",
     "shared",
     "commit",
-    "Each commit that was read: its memory or why it has none. A `lasting` one changed source code.",
+    "Each commit that was read: its memory or why it has none. `lasting` if it changed source.",
     columns(
         commit=TEXT,
         id=TEXT,
@@ -29,7 +29,7 @@ REACHED = Table(
     "reached",
     "worktree",
     "commit",
-    "The newest commits that HEAD reaches; `seq` grows towards it. `bounds` says how they were cut.",
+    "The newest commits that HEAD reaches; `seq` grows towards it. `bounds` says where they end.",
     columns(commit=TEXT, seq=INT, bounds=TEXT),
 )
 HISTORY = Table("history", "worktree", "id", "Candidate memories from commits.", MEMORY)
