@@ -117,7 +117,8 @@ def _folder(checkout: Checkout, parts: _Parts, path: str) -> Level:
     with Store(checkout) as db:
         db.ensure(FILES, SYMBOLS, EDGES)
         sizes = db.rows(
-            f"""SELECT {_PART.format("path")}, count(symbol) FROM files LEFT JOIN symbols USING (path)
+            f"""SELECT {_PART.format("path")}, count(symbol)
+            FROM files LEFT JOIN symbols USING (path)
             WHERE starts_with(path, $1) AND skipped IS NULL GROUP BY ALL""",
             [prefix],
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from omni_memory.query.reader import Reader
 from omni_memory.query.verify import verified
 from omni_memory.query.where import Where
-from omni_memory.schemas.memory import Memory
+from omni_memory.schemas.memory import ORIGINS, Memory
 from omni_memory.workspace.checkout import FOLDER, Checkout
 from omni_memory.workspace.files import signature
 from omni_memory.workspace.journals import journals
@@ -15,7 +15,9 @@ SIZE = 40
 #: A search lists this many at most: nobody pages further, and each one costs time.
 _FOUND = 3 * SIZE
 QUEUES = {
-    "stale": Where(freshness=["stale"]),
+    # What somebody said is worth a person's time. Old commits go stale by the hundred.
+    "stale": Where(freshness=["stale"], origins=[name for name in ORIGINS if name != "mined"]),
+    "mined": Where(freshness=["stale"], origins=["mined"]),
     "conflicts": Where(conflicted=True),
     "quarantined": Where(statuses=["quarantined"], any_branch=True),
 }

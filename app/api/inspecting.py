@@ -31,7 +31,7 @@ class Inspecting(Writing, Branching):
         return page(self._reader(), text, Where(**filters), offset)
 
     def queue(self, name: str, *, offset: int = 0) -> "Page":
-        """Return a page of what is `stale`, in `conflicts`, `quarantined` or `rejected`."""
+        """Return a page of a queue: `stale`, `mined`, `conflicts`, `quarantined` or `rejected`."""
         from omni_memory.query.pages import QUEUES, SIZE, Page, page
 
         if name == "rejected":

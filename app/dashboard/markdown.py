@@ -36,7 +36,8 @@ _ARROW = re.compile(r"^\s*(\w+)\s*-->\s*(?:\|([^|]*)\|)?\s*(\w+)\s*$", re.MULTIL
 
 
 def tree(text: str) -> list[Node]:
-    tokens = MarkdownIt("commonmark", {"html": False}).enable("table").parse(text)
+    body = re.sub(r"\A<!--.*-->", "", text)  # the note that the file is generated
+    tokens = MarkdownIt("commonmark", {"html": False}).enable("table").parse(body)
     return _nodes(SyntaxTreeNode(tokens))
 
 

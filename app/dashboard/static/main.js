@@ -1,7 +1,7 @@
 // The frame: navigation, the view that the address names, and the note after a write.
 import { outcome, pulse, undo, watch } from "./api.js";
 import { useKeys } from "./keys.js";
-import { Advice, Empty } from "./parts.js";
+import { Empty, Prose } from "./parts.js";
 import { html, render, useEffect } from "./preact.js";
 import { href, route } from "./route.js";
 import { switchTheme, theme } from "./theme.js";
@@ -33,7 +33,7 @@ function Outcome() {
     <div class="toast" role="status">
       ${last && html`
         <div class="card row">
-          <span><${Advice} text=${last.text} /></span>
+          <span><${Prose} text=${last.text} /></span>
           ${last.undo && html`<button onClick=${undo}>Undo <kbd>u</kbd></button>`}
           <button aria-label="Dismiss" onClick=${() => outcome.set(null)}>×</button>
         </div>`}
@@ -59,7 +59,7 @@ function App() {
     </header>
     <main>
       <h1>${title}</h1>
-      ${error && html`<p class="state" role="alert"><${Advice} text=${error} /></p>`}
+      ${error && html`<p class="state" role="alert"><${Prose} text=${error} /></p>`}
       ${revision && html`<${View} key=${view} params=${params} />`}
       <${Outcome} />
     </main>`;

@@ -3,15 +3,15 @@ import { ago, number, place, words } from "./format.js";
 import { html } from "./preact.js";
 import { here, href } from "./route.js";
 
-/** Our own sentences, in which `backticks` mark a command. */
-export const Advice = ({ text }) =>
-  text.split("`").map((part, n) => (n % 2 ? html`<code>${part}</code>` : part));
+/** Text in which `backticks` mark code. */
+export const Prose = ({ text }) =>
+  text.split(/`([^`\n]+)`/).map((part, n) => (n % 2 ? html`<code>${part}</code>` : part));
 
-export const Empty = ({ text }) => html`<p class="state"><${Advice} text=${text} /></p>`;
+export const Empty = ({ text }) => html`<p class="state"><${Prose} text=${text} /></p>`;
 
 /** Show `children(data)` once a `useData` result has arrived. */
 export function Loaded({ from: { data, error }, children }) {
-  if (error) return html`<p class="state" role="alert"><${Advice} text=${error} /></p>`;
+  if (error) return html`<p class="state" role="alert"><${Prose} text=${error} /></p>`;
   return data ? children(data) : html`<p class="state" aria-busy="true">Loading…</p>`;
 }
 
@@ -53,10 +53,10 @@ export const MemoryList = ({ memories, current, link = (id) => href("memory", { 
     ${memories.map((memory) => html`
       <li key=${memory.id}>
         <a class="item" href=${link(memory.id)} aria-current=${memory.id === current ? "true" : null}>
-          <span class="text">${memory.text}</span>
+          <span class="text"><${Prose} text=${memory.text} /></span>
           <span class="row quiet">
             <${Marks} memory=${memory} />
-            ${memory.anchors[0] ? html`<code>${place(memory.anchors[0])}</code>` : ago(memory.created_at)}
+            ${memory.anchors[0] ? html`<code title=${place(memory.anchors[0])}>${place(memory.anchors[0]).split("/").pop()}</code>` : ago(memory.created_at)}
           </span>
         </a>
       </li>`)}

@@ -1,7 +1,7 @@
 // Who is at work, what they hold, what is queued and what they have said to each other.
 import { useData } from "../api.js";
 import { ago } from "../format.js";
-import { Advice, Badge, Card, Loaded, Table } from "../parts.js";
+import { Badge, Card, Loaded, Prose, Table } from "../parts.js";
 import { html } from "../preact.js";
 
 const LISTED = 100;
@@ -9,7 +9,7 @@ const TONES = { done: "good", failed: "bad" };
 
 const Section = ({ title, head, rows, empty }) => html`
   <${Card} title=${title}>
-    ${rows.length ? html`<${Table} head=${head} rows=${rows.slice(0, LISTED)} />` : html`<p class="quiet"><${Advice} text=${empty} /></p>`}
+    ${rows.length ? html`<${Table} head=${head} rows=${rows.slice(0, LISTED)} />` : html`<p class="quiet"><${Prose} text=${empty} /></p>`}
     ${rows.length > LISTED && html`<p class="quiet">The first ${LISTED} of ${rows.length}.</p>`}
   <//>`;
 

@@ -36,7 +36,8 @@ function Track({ branch, row, branches, at }) {
 function Lanes({ branches }) {
   if (!branches.length) return html`<${Empty} text="There is no branch yet. Make a first commit." />`;
   const at = timeScale(branches);
-  const held = ({ memories, name }) => memories > 0 ? html`<a href=${href("memory", { branch: name })}>${number(memories)}</a>` : 0;
+  const held = ({ memories, name, base }) =>
+    memories > 0 ? html`<a href=${href("memory", { branch: !base && name })}>${number(memories)}</a>` : 0;
   return html`
     <section class="card scroll" tabindex="0" aria-label="Branches">
       <table class="lanes">

@@ -1,19 +1,19 @@
 // From folders down to files and symbols, then one symbol between its callers and callees.
 import { useData } from "../api.js";
 import { count, memories as counted, number, place } from "../format.js";
-import { Graph, Legend, sized } from "../graph.js";
+import { Graph, Legend, sized, staleShare } from "../graph.js";
 import { Card, Empty, Loaded, MemoryList } from "../parts.js";
 import { html } from "../preact.js";
 import { href } from "../route.js";
 
-const DRAWN = 28;
+const DRAWN = 25;
 const DRAWN_A_SIDE = 12;
-const TONES = { accent: "has memory", warn: "has stale memory", faint: "has none" };
+const TONES = { accent: "memory that holds", warn: "stale memory", faint: "no memory" };
 
 const link = ({ path, symbol }) => href("code", { path, symbol });
-const tone = (part) => (part.stale ? "warn" : part.memories ? "accent" : "faint");
+const tone = (part) => (part.memories ? "accent" : "faint");
 const name = (part) => part.symbol ?? part.path.split("/").pop() + (part.folder ? "/" : "");
-const node = (part) => ({ id: place(part), label: name(part), tone: tone(part), href: link(part) });
+const node = (part) => ({ id: place(part), label: name(part), tone: tone(part), stale: staleShare(part), href: link(part) });
 
 function Crumbs({ path, symbol }) {
   const folders = path ? path.split("/") : [];
@@ -41,7 +41,7 @@ function inside({ parts, edges }) {
   const ids = new Set(drawn.map(place));
   const joined = edges.filter(({ source, target }) => ids.has(source) && ids.has(target));
   const nodes = drawn.map((part) => ({ ...node(part), size: sized(part.size, most) }));
-  return { nodes, edges: joined.slice(0, 2 * DRAWN), layout: joined.length ? "force" : "grid" };
+  return { nodes, edges: joined.slice(0, 1.6 * DRAWN) };
 }
 
 /** A symbol with its callers to the left and its callees to the right. */
@@ -52,7 +52,6 @@ function around({ focus, callers, callees }) {
   return {
     nodes: [{ ...node(focus), id: "focus", size: 34, position: { x: 0, y: 0 } }, ...left, ...right],
     edges: [...left.map(({ id }) => ({ source: id, target: "focus" })), ...right.map(({ id }) => ({ source: "focus", target: id }))],
-    layout: "placed",
   };
 }
 

@@ -2,7 +2,7 @@
 import { act, useData } from "../api.js";
 import { ago, count, place, words } from "../format.js";
 import { useKeys } from "../keys.js";
-import { Change, Loaded, Marks } from "../parts.js";
+import { Change, Loaded, Marks, Prose } from "../parts.js";
 import { html, useEffect, useRef, useState } from "../preact.js";
 import { href } from "../route.js";
 
@@ -49,7 +49,7 @@ export function Statement({ memory }) {
     <div class="row"><${Marks} memory=${memory} /><code class="quiet">${memory.id}</code></div>
     ${editing
       ? html`<${Editor} memory=${memory} close=${() => setEditing(false)} />`
-      : html`<p class="statement text">${memory.text}</p><${Actions} actions=${actions} />`}
+      : html`<p class="statement text"><${Prose} text=${memory.text} /></p><${Actions} actions=${actions} />`}
     ${memory.status_reason && html`<h3>Why it is ${memory.status}</h3><p>${memory.status_reason}</p>`}`;
 }
 
@@ -67,7 +67,7 @@ const Related = ({ title, items }) => items.length > 0 && html`
   <ul class="items">
     ${items.map(({ relation, memory }) => html`
       <li><a class="item" href=${href("memory", { id: memory.id })}>
-        <span class="text">${memory.text}</span>
+        <span class="text"><${Prose} text=${memory.text} /></span>
         <span class="row quiet">${words(relation)} <${Marks} memory=${memory} /></span>
       </a></li>`)}
   </ul>`;

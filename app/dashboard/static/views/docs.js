@@ -7,7 +7,7 @@ import { href } from "../route.js";
 
 function Node({ node }) {
   if (typeof node === "string") return node;
-  if (node.diagram) return html`<${Graph} label="How the modules depend on each other" layout="force" directed ...${node.diagram} />`;
+  if (node.diagram) return html`<${Graph} label="How the modules depend on each other" directed ...${node.diagram} />`;
   const children = node.children.map((child) => html`<${Node} node=${child} />`);
   return html`<${node.tag} tabindex=${node.tag === "pre" ? 0 : null}>${children}<//>`;
 }

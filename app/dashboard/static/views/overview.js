@@ -1,7 +1,7 @@
 // What the agent believes, what of that is no longer true, and whether memory pays for itself.
 import { useData } from "../api.js";
 import { ago, count, memories, number, words } from "../format.js";
-import { Badge, Card, Empty, Loaded } from "../parts.js";
+import { Badge, Card, Empty, Loaded, Prose } from "../parts.js";
 import { html } from "../preact.js";
 import { href } from "../route.js";
 import { Stages } from "./stages.js";
@@ -26,6 +26,7 @@ function Attention({ queues }) {
   const lines = [
     ["stale", `${memories(queues.stale)} about code that has changed`],
     ["conflicts", `${memories(queues.conflicts)} in conflict`],
+    ["mined", `${memories(queues.mined)} mined from code that has changed since`],
     ["quarantined", `${memories(queues.quarantined)} in quarantine`],
   ].filter(([queue]) => queues[queue]);
   if (!lines.length) return html`<p class="quiet">Nothing. No memory is stale, in conflict or in quarantine.</p>`;
@@ -40,7 +41,7 @@ const Activity = ({ recent }) => html`
     ${recent.map((memory) => html`
       <li>
         <span><${Badge}>${words(memory.kind)}<//></span>
-        <a href=${href("memory", { id: memory.id })}>${memory.text}</a>
+        <a href=${href("memory", { id: memory.id })}><${Prose} text=${memory.text} /></a>
         <span class="quiet">${ago(memory.created_at)}</span>
       </li>`)}
   </ul>`;
@@ -59,7 +60,7 @@ function Figures({ status, usage, queues }) {
       <//>
       <${Figure} title="What it costs, and gives" value=${count(usage.tokens, "token")}>
         ${usage.shown
-          ? `Injected in ${count(usage.days, "day")}. Agents cited ${number(usage.cited)} of the ${memories(usage.shown)} shown.`
+          ? `Injected in ${count(usage.slices, "slice")}. Agents cited ${number(usage.cited)} of the ${memories(usage.shown)} shown.`
           : html`Nothing was injected lately. <code>omni-memory bind</code> connects an agent.`}
       <//>
     </div>`;

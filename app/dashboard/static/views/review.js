@@ -2,7 +2,7 @@
 import { act, useData } from "../api.js";
 import { ago, number, place } from "../format.js";
 import { useKeys } from "../keys.js";
-import { Change, Empty, Loaded, Marks, MemoryList, Pager, Tabs } from "../parts.js";
+import { Change, Empty, Loaded, Marks, MemoryList, Pager, Prose, Tabs } from "../parts.js";
 import { html, useEffect, useRef } from "../preact.js";
 import { amend, here, href } from "../route.js";
 import { Actions, Statement } from "./detail.js";
@@ -15,7 +15,7 @@ const Judged = ({ memory }) =>
 const Rival = ({ memory, n }) => html`
   <section class="card rival">
     <div class="row"><${Marks} memory=${memory} /></div>
-    <p class="statement text">${memory.text}</p>
+    <p class="statement text"><${Prose} text=${memory.text} /></p>
     <p class="quiet">
       ${memory.origin} ${ago(memory.created_at)}${memory.author && `, by ${memory.author}`}${" "}
       ${memory.anchors[0] && html`<code>${place(memory.anchors[0])}</code>`}
@@ -31,14 +31,15 @@ const Conflict = ({ memory, rivals }) => html`
 
 const Rejected = ({ memory }) => html`
   <section class="card">
-    <p class="statement text">${memory.text}</p>
+    <p class="statement text"><${Prose} text=${memory.text} /></p>
     <${Actions} actions=${[["a", "Store it after all", () => act("accept", memory.id)]]} />
     <h3>Why the filter dropped it</h3>
     <p>${memory.status_reason}</p>
   </section>`;
 
 const QUEUES = new Map([
-  ["stale", ["Stale", Judged, "Nothing is stale: every anchored memory matches its code."]],
+  ["stale", ["Stale", Judged, "Nothing that a person or an agent said is stale."]],
+  ["mined", ["Stale, mined", Judged, "Everything that was mined still matches its code."]],
   ["conflicts", ["Conflicts", Conflict, "No memory contradicts another."]],
   ["quarantined", ["Quarantined", Judged, "Nothing is in quarantine. `omni-memory gc` puts memories here, and says why."]],
   ["rejected", ["Rejected", Rejected, "The filter has dropped nothing."]],
