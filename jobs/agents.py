@@ -132,7 +132,7 @@ def active(board: Board, tasks_held: dict[str, list[str]]) -> list[Agent]:
     return [
         Agent(
             name,
-            *(record[field] for field in ("client", "worktree", "branch", "doing")),
+            **{field: record[field] for field in ("client", "worktree", "branch", "doing")},
             started_at=clock.stamp(record["since"]),
             last_seen_at=clock.stamp(record["seen"]),
             expires_at=board.expiry(record["seen"]),

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from omni_memory.jobs.agents import acting
 from omni_memory.jobs.presence import summary
+from omni_memory.jobs.reading import open_reader
 from omni_memory.query.collisions import clash
+from omni_memory.query.reader import Reader
 from omni_memory.workspace import clock, mail
 from omni_memory.workspace.board import Board
 from omni_memory.workspace.checkout import Checkout
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 MAX_CLAIMS = 1000
 MAX_TARGET = 1000
+_FILE_SUFFIX = r"^[a-z\d_]+\.[a-z]{1,4}$"
 
 
 class Claimed(OmniError):
@@ -180,9 +183,8 @@ def _read_target(checkout: Checkout, typed: str, is_branch: bool) -> "Record":
     exists = os.path.lexists(full)
     may_be_symbol = "::" in typed or (not exists and re.fullmatch(r"[\w$]+(\.[\w$]+)*", typed))
     if may_be_symbol and (place := _symbol(checkout, typed, path)):
-        return {"kind": "symbol", "target": "::".join(place)} | dict(
-            zip(("pattern", "symbol"), place, strict=True)
-        )
+        path, symbol = place
+        return {"kind": "symbol", "target": f"{path}::{symbol}", "pattern": path, "symbol": symbol}
     kind, name = "glob" if is_glob(path) and not exists else "path", path.rpartition("/")[2]
     if kind == "glob":
         pattern = _spread(path, anywhere="/" not in typed.replace(os.sep, "/"))
@@ -202,10 +204,11 @@ def _spread(glob: str, *, anywhere: bool) -> str:
 
 
 def _symbol(checkout: Checkout, typed: str, path: str) -> tuple[str, str] | None:
-    from omni_memory.jobs.reading import open_reader
-
     _, mark, name = typed.rpartition("::")
-    rows = open_reader(checkout).definitions(name=name, path=path if mark else None)
+    reader = Reader(checkout)
+    if not reader.published and not mark and not re.search(_FILE_SUFFIX, name):
+        reader = open_reader(checkout)  # only a bare symbol is worth waiting for the first index
+    rows = reader.definitions(name=name, path=path if mark else None)
     places = sorted({(row["path"], row["symbol"]) for row in rows})
     places = [place for place in places if place[1] == name] or places
     if len(places) > 1:

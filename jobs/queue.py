@@ -131,8 +131,9 @@ class Queue:
     def shown(self, record: "Record") -> Task:
         holder = self.holder(record)
         stored = {name: record[name] for name in Task.__annotations__ if name in record}
+        stored["agent"] = holder if record["state"] == "open" else record["agent"]
         return Task(
-            **stored | {"agent": holder if record["state"] == "open" else record["agent"]},
+            **stored,
             status=self.status(record),
             waits_for=self.waits_for(record),
             expires_at=self.board.expiry(self.board.agents[holder]["seen"]) if holder else None,

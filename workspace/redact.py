@@ -77,7 +77,12 @@ _RULES: list[tuple[tuple[str, ...], str, Callable[[str], bool]]] = [
         r"(?:[\s\S]{0,12000}?-----END [A-Z ]{1,50}-----|(?:(?:\s|\\n){1,9}[\w+/=]{16,99}){1,200}))",
         _always,
     ),
-    (  # a private profile value, as typed into a chat or a shell
+    (  # a private profile value, as piped to the command
+        ("--private",),
+        r"\b(?:echo|printf)\s(?P<secret>[^\n|]{1,2000})\|[^\n|]{1,300}\sprofile\s{1,9}set\s",
+        _always,
+    ),
+    (  # or as typed into a chat or a shell
         ("--private",),
         r"\bprofile\s{1,9}set\s{1,9}(?=[^\n]{0,20000}?--private)(?P<secret>[^\n]{1,20000})",
         _always,

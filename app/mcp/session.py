@@ -71,7 +71,8 @@ class Session:
         """Show memories as data, one a line unless `lines` lays them out, and log the cost."""
         if not memories and not lines:
             return NOTHING
-        every, kept, room = lines or [short_line(memory) for memory in memories], [], _BLOCK_LENGTH
+        every, room = lines or [short_line(memory) for memory in memories], _BLOCK_LENGTH
+        kept: list[str] = []
         for line in every:
             if kept and len(line) > room:
                 break

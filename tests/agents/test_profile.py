@@ -7,6 +7,7 @@ from keyring.backend import KeyringBackend
 from omni_memory import Project
 from omni_memory.jobs import keepsakes, vault
 from omni_memory.workspace.errors import NotFound
+from omni_memory.workspace.redact import redact
 from support.repo import files_holding
 
 VALUE = "okapi-lane-4711"
@@ -67,6 +68,19 @@ def test_no_file_that_the_product_wrote_holds_a_private_value(shop, home, monkey
     assert shop.project.recall("okapi lane", fast=True) == shop.project.profile_list() == []
     for needle in (VALUE, VALUE.encode().hex(), "correct horse"):
         assert files_holding(needle, shop.path, home) == []
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        f"omni-memory profile set address {VALUE} --private",
+        f"omni-memory -C x profile set --private address '{VALUE}' --allow",
+        f"echo '{VALUE}' | omni-memory profile set address --private",
+    ],
+)
+def test_a_private_value_that_is_typed_into_a_chat_is_redacted(typed):
+    clean = redact(f"I ran {typed}\nand it worked")
+    assert VALUE not in clean and clean.endswith("and it worked")
 
 
 def test_the_key_is_in_the_keyring_and_nowhere_on_disk(home, ring, sealed):
