@@ -20,9 +20,15 @@ ORDER BY part, created_at DESC, sources
 """
 
 
-def rejected(checkout: Checkout, limit: int | None = None) -> list[Memory]:
+def rejected(checkout: Checkout, limit: int | None = None, offset: int = 0) -> list[Memory]:
     """Return the last build's rejections, newest first, with the reason as `status_reason`."""
     with Store(checkout) as db:
         db.ensure(REJECTED, PASSAGES, COMMITS, REACHED)
-        rows = db.sql(f"SELECT *, 'mined' AS origin FROM ({_REJECTIONS} LIMIT ?)", [limit])
-    return from_arrow(rows)
+        page = f"SELECT *, 'mined' AS origin FROM ({_REJECTIONS} LIMIT ? OFFSET ?)"
+        return from_arrow(db.sql(page, [limit, offset]))
+
+
+def count_rejected(checkout: Checkout) -> int:
+    with Store(checkout) as db:
+        db.ensure(REJECTED, PASSAGES, COMMITS, REACHED)
+        return int(db.rows(f"SELECT count(*) FROM ({_REJECTIONS})")[0][0])

@@ -35,8 +35,11 @@ class Inspecting(Writing, Branching):
         from omni_memory.query.pages import QUEUES, SIZE, Page, page
 
         if name == "rejected":
-            rejected = self.rejected()
-            return Page(rejected[offset : offset + SIZE], len(rejected), offset)
+            from omni_memory.jobs.rejected import count_rejected, rejected
+
+            return Page(
+                rejected(self.checkout, SIZE, offset), count_rejected(self.checkout), offset
+            )
         if name not in QUEUES:
             raise NotFound(f"there is no queue {name!r}")
         return page(self._reader(), "", QUEUES[name], offset)
