@@ -11,7 +11,6 @@ from omni_memory.query.ranking import rank
 from omni_memory.query.reader import Reader
 from omni_memory.query.verify import verified
 from omni_memory.query.where import Where
-from omni_memory.schemas.memory import Memory
 
 if TYPE_CHECKING:
     from omni_memory.query.ranking import Encoder, Meaning
@@ -22,7 +21,8 @@ def ranked(
 ) -> list[Hit]:
     """Return the best matches, checked against the working tree."""
     found = Candidates(reader, Question(query), where)
-    hits = plausible(rank(found, limit, files, None if fast else encoder(reader)))[:limit]
+    hits = rank(found, limit, files, None if fast else encoder(reader))
+    hits = plausible(hits, found.lookup.foreign())[:limit]
     for hit, memory in zip(hits, verified(reader, (hit.memory for hit in hits)), strict=True):
         hit.memory = memory
     return hits
@@ -43,10 +43,3 @@ def encoder(reader: Reader) -> "Encoder | None":
         return Meaning(model, reader, lookup)
 
     return encode
-
-
-def similar(reader: Reader, memory: Memory, limit: int, fast: bool) -> list[Memory]:
-    """Search with a memory's own text, which is left out so that it cannot set the scale."""
-    found = Candidates(reader, Question(memory.text), Where(but=[memory.id]))
-    hits = plausible(rank(found, limit, (), None if fast else encoder(reader)))
-    return verified(reader, (hit.memory for hit in hits[:limit]))

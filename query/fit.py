@@ -9,38 +9,42 @@ if TYPE_CHECKING:
     from omni_memory.query.candidates import Hit
 
 #: A memory fits with this much `scoring.evidence` from its words, or this cosine from a model.
-EVIDENCE = 0.8
-SIMILARITY = 0.45
-#: Shared words are chance if a model finds the two texts less alike than this.
-UNRELATED = 0.2
+EVIDENCE = 0.65
+SIMILARITY = 0.42
+#: Where a model was asked, a little less evidence will do, unless it finds the texts unrelated.
+CONFIRMED_EVIDENCE = 0.55
+UNRELATED = 0.18
 #: The least share of the best score that a fitting memory has.
 RELATIVE = 0.55
-#: Somebody who searches can judge for themselves, so this share of the above will do there.
-LENIENCE = 0.6
+#: A search is about something else if this share of its words occurs in no memory.
+FOREIGN = 0.6
+#: The cosine at which a search lists a memory that shares no word with it.
+LISTED = 0.3
 
 
 def fitting(hits: Sequence[Hit]) -> list[Hit]:
     """Keep what a slice may hold. A memory that has every word of the query always stays."""
     # A reminder has its own time, at which the briefing shows it.
-    good = [h for h in hits if _fits(h, 1) and (h.complete or h.memory.kind != "reminder")]
+    good = [h for h in hits if _fits(h) and (h.complete or h.memory.kind != "reminder")]
     floor = RELATIVE * max((hit.score for hit in good), default=0)
     return [hit for hit in good if hit.complete or _given(hit) or hit.score >= floor]
 
 
-def plausible(hits: Sequence[Hit]) -> list[Hit]:
-    """Keep what a search may list: nothing, unless one memory comes near to fitting."""
-    if not any(_fits(hit, LENIENCE) for hit in hits):
+def plausible(hits: Sequence[Hit], foreign: float) -> list[Hit]:
+    """Keep what a search may list, which is more: whoever searches can judge for themselves."""
+    alike = [hit for hit in hits if _fits(hit) or (hit.similarity or 0) >= LISTED]
+    if foreign >= FOREIGN and not alike:
         return []
-    return [hit for hit in hits if hit.parts["words"] or hit.parts["code"] or _fits(hit, LENIENCE)]
+    return [hit for hit in hits if hit.parts["words"] or hit.parts["code"] or hit in alike]
 
 
-def _fits(hit: Hit, share: float) -> bool:
+def _fits(hit: Hit) -> bool:
     if hit.complete or hit.placed:
         return True
     if hit.similarity is None:
-        return hit.evidence >= share * EVIDENCE
-    by_words = hit.evidence >= share * EVIDENCE and hit.similarity >= share * UNRELATED
-    return by_words or hit.similarity >= share * SIMILARITY
+        return hit.evidence >= EVIDENCE
+    confirmed = hit.evidence >= CONFIRMED_EVIDENCE and hit.similarity >= UNRELATED
+    return confirmed or hit.similarity >= SIMILARITY
 
 
 def _given(hit: Hit) -> bool:

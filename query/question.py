@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import pairwise
 
 from omni_memory.query import scoring
 from omni_memory.query.where import any_of
@@ -10,7 +11,7 @@ from omni_memory.schemas.analysis import query_terms, stems, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Mapping, Sequence
 
     from tantivy import Query
 
@@ -39,9 +40,10 @@ class Question:
         self.required = set(query_terms(self.text, joined=False))
         title, _, rest = self.text.partition("\n")
         leading = set(query_terms(title)[:_TITLE_TERMS]) if rest else set()
+        self.terms = query_terms(self.text)
         self.emphasis = {
             term: _repeated(count) * (TITLE_WEIGHT if term in leading else 1)
-            for term, count in Counter(query_terms(self.text)).items()
+            for term, count in Counter(self.terms).items()
         }
         self.unfinished: tuple[str, str] | None = None
         if prefix and text[-1:].isalnum() and (last := words(text.split()[-1], joined=False)[-1:]):
@@ -81,6 +83,20 @@ class Lookup:
     def rarity(self, term: str) -> float:
         return scoring.rarity(self.holders(term), self._total)
 
+    def foreign(self) -> float:
+        """Return the share of the question's words that no document has in any form."""
+        known = {term for meant in self.forms.values() for term, _ in meant}
+        absent = [t for t in self.question.required if t not in known and not self.holders(t)]
+        return len(absent) / (len(self.question.required) or 1)
+
+    def pairs(self) -> dict[tuple[str, str], float]:
+        """Return the terms that follow each other, in sorted order, with the commoner's rarity."""
+        return {
+            (min(pair), max(pair)): min(map(self.rarity, pair)) ** scoring.RARITY_POWER
+            for pair in pairwise(self.question.terms)
+            if pair[0] != pair[1] and all(term in self.forms for term in pair)
+        }
+
     def query(self) -> Query:
         """Match any of the forms. The index weighs them by rarity itself."""
         assert self._part
@@ -89,10 +105,12 @@ class Lookup:
             for form, meant in self.forms.items()
         )
 
-    def overlap(self, held: Collection[str]) -> tuple[float, float]:
-        """Return the share of the question that some terms cover, and its worth as evidence."""
-        matched = sum(worth for term, worth in self._specificity.items() if term in held)
-        return matched / (self._asked or 1), scoring.evidence(matched, self._asked)
+    def overlap(self, counts: Mapping[str, float]) -> tuple[float, float]:
+        """Return the share of the question that a text covers, and its worth as evidence."""
+        shared = [(worth, counts[t]) for t, worth in self._specificity.items() if t in counts]
+        prominent = sum(worth * scoring.prominence(count) for worth, count in shared)
+        covered = sum(worth for worth, _ in shared)
+        return covered / (self._asked or 1), scoring.evidence(prominent, self._asked)
 
     def _telling(self) -> list[str]:
         emphasis = self.question.emphasis

@@ -93,13 +93,13 @@ def _score_words(found: Candidates) -> None:
     lookup, header = found.lookup, found.index.header if found.index else {}
     sizes = [len(hit.memory.text.encode()) for hit in found.hits]
     average = header.get("average_bytes") or sum(sizes) / (len(sizes) or 1) or 1
-    scores = []
+    pairs, scores = lookup.pairs(), []
     for hit, size in zip(found.hits, sizes, strict=True):
         counts = scoring.frequencies(hit.terms, lookup.forms, size / average)
-        scores.append(scoring.bm25f(counts, lookup.forms))
-        held = set(hit.terms.split())
-        hit.coverage, hit.evidence = lookup.overlap(held)
-        hit.complete = bool(counts) and lookup.question.required <= held
+        together = scoring.closeness(hit.terms, pairs) if len(counts) > 1 else 0
+        scores.append(scoring.bm25f(counts, lookup.forms) + together)
+        hit.coverage, hit.evidence = lookup.overlap(counts)
+        hit.complete = bool(counts) and lookup.question.required.issubset(hit.terms.split())
     best = max(scores, default=0) or 1
     for hit, score in zip(found.hits, scores, strict=True):
         hit.parts["words"] = score / best
@@ -166,10 +166,11 @@ def _ordered(hits: Sequence[Hit]) -> list[Hit]:
 
 
 def _newer_rival_first(hits: list[Hit]) -> list[Hit]:
-    """Of two that contradict each other, the newer takes the better place."""
+    """Of two that contradict each other and answer as much of the query, the newer comes first."""
     for n in range(len(hits)):
-        rivals = set(hits[n].memory.conflicts)
-        later = [k for k in range(n, len(hits)) if hits[k].memory.id in rivals] if rivals else []
-        newest = max([n, *later], key=lambda k: moment(hits[k].memory.created_at))
-        hits.insert(n, hits.pop(newest))
+        if rivals := set(hits[n].memory.conflicts):
+            later = (k for k in range(n, len(hits)) if hits[k].memory.id in rivals)
+            equals = [k for k in later if hits[k].coverage >= hits[n].coverage]
+            newest = max([n, *equals], key=lambda k: moment(hits[k].memory.created_at))
+            hits.insert(n, hits.pop(newest))
     return hits

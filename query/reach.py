@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from omni_memory.query.question import Lookup
+from omni_memory.query.scoring import frequencies
 from omni_memory.query.where import any_key
 from omni_memory.schemas.index import key, owners
 
@@ -24,6 +25,7 @@ NEXT_SYMBOL = 0.3
 WHOLE_FILE = 0.75
 OTHER_SYMBOL = 0.6
 
+_USUAL_LENGTH = 300
 _SYMBOLS = 30
 _FILES = 6
 _NAMES = 16
@@ -74,7 +76,8 @@ class Reach:
             self.files[path] = self.files.get(path, 0) + strength * NEXT_SYMBOL**earlier
             self.symbols[path, record["symbol"]] = strength
             if strength > OTHER_SYMBOL:
-                confidence = lookup.overlap(set(terms.split()))[1] / SURE_EVIDENCE
+                counts = frequencies(terms, lookup.forms, len(terms) / _USUAL_LENGTH)
+                confidence = lookup.overlap(counts)[1] / SURE_EVIDENCE
                 self.confidence = max(self.confidence, confidence)
                 if confidence >= 1:
                     self.sure |= {(path, record["symbol"]), (path, "")}

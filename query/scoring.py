@@ -12,14 +12,19 @@ if TYPE_CHECKING:
 
 # BM25F. The weights are for `schemas.index.SECTIONS`: prose, symbol, file, tag and evidence.
 SECTION_WEIGHTS = (1.0, 3.0, 1.0, 2.0, 0.5)
-SATURATION = 1.0
-LENGTH_NORMALISATION = 0.65
+SATURATION = 1.1
+LENGTH_NORMALISATION = 0.68
+#: What a term is worth for being there at all, however long the text.
+PRESENCE = 0.03
 #: A memory opens with its subject, so its first terms count for more.
 LEAD_TERMS = 12
-LEAD_WEIGHT = 0.7
+LEAD_WEIGHT = 0.9
 #: A term that starts with the query's, or that the query's starts with: `config`, `configur`.
 VARIANT_WEIGHT = 0.5
 RARITY_POWER = 1.1
+#: Terms that follow each other in the query, and lie within a few of each other in the text.
+PAIR_WEIGHT = 0.12
+PAIR_SPAN = 3
 
 CODE_WEIGHT = 3.0
 NEAR_WEIGHT = 0.3
@@ -52,8 +57,12 @@ def rarity(holders: int, total: int) -> float:
 
 
 def specificity(holders: int, total: int) -> float:
-    """How much a term says, from 1 for one that a single memory has, or none, down to 0."""
-    return rarity(max(holders, 1), total + UNSEEN_MEMORIES) / rarity(1, total + UNSEEN_MEMORIES)
+    """How much a term says: 1 if a single memory has it, and less the more do.
+
+    One that none has says up to 2, since the larger the store, the surer that it is foreign to it.
+    """
+    seen = total + UNSEEN_MEMORIES
+    return rarity(holders, seen) / rarity(1, seen) if holders else 1 + total / seen
 
 
 def frequencies(terms: str, wanted: Mapping[str, object], length: float) -> dict[str, float]:
@@ -74,8 +83,26 @@ def bm25f(counts: Mapping[str, float], forms: Mapping[str, Sequence[tuple[str, f
     best: dict[str, float] = {}
     for form, count in counts.items():
         for term, weight in forms[form]:
-            best[term] = max(best.get(term, 0), weight * count / (count + SATURATION))
+            best[term] = max(best.get(term, 0), weight * (count / (count + SATURATION) + PRESENCE))
     return sum(sorted(best.values()))
+
+
+def closeness(terms: str, pairs: Mapping[tuple[str, str], float]) -> float:
+    """Add up the pairs of a query's terms that stand together in a memory's prose."""
+    wanted = {term for pair in pairs for term in pair}
+    spots = [(n, term) for n, term in enumerate(terms.partition("\t")[0].split()) if term in wanted]
+    together = {
+        (min(one, other), max(one, other))
+        for k, (n, one) in enumerate(spots)
+        for later, other in spots[k + 1 : k + 1 + PAIR_SPAN]
+        if later - n <= PAIR_SPAN
+    }
+    return PAIR_WEIGHT * sum(sorted(pairs[pair] for pair in together & pairs.keys()))
+
+
+def prominence(count: float) -> float:
+    """How far a text is about a term: 1 for a mention in average prose, less in a long one."""
+    return min(1, 2 * count / (count + 1))
 
 
 def evidence(matched: float, asked: float) -> float:

@@ -107,10 +107,14 @@ class Searching(Base):
 
     def similar(self, memory_id: str, limit: int = 10, fast: bool = False) -> list[Memory]:
         """Return the memories that are most like one."""
-        from omni_memory.jobs.searching import similar
+        from omni_memory.jobs.searching import ranked
 
         _check("", limit)
-        return similar(self._reader(anywhere=True), self.show(memory_id), limit, fast)
+        memory = self.show(memory_id)
+        hits = ranked(
+            self._reader(anywhere=True), memory.text, limit, Where(but=[memory.id]), (), fast
+        )
+        return [hit.memory for hit in hits]
 
     def traverse(self, memory_id: str, hops: int = 2) -> "list[Step]":
         """Follow links, amendments, conflicts, replacements and neighbours from a memory."""
