@@ -122,7 +122,7 @@ def _ask_llm(checkout: Checkout, settings: Mapping[str, Any], report: Report) ->
     outcome = extract(checkout, settings, turned_on(settings))
     report.notes += [f"LLM: {'; '.join(outcome.notes)}."] if outcome.notes else []
     report.details["memories"] += outcome.details.get("memories", [])
-    report.details["queued"] = outcome.unfinished
+    report.details |= {"queued": outcome.unfinished, "refused": outcome.details.get("refused", [])}
 
 
 class _Run:

@@ -82,7 +82,8 @@ def capture_facts(checkout: Checkout, answer: str) -> Report:
 
 def estimate(checkout: Checkout, llm: str | None) -> Report:
     """Say what is queued and what it would cost: with the providers that are on, else with each."""
-    report, values = Report("dry-run", clock.stamp()), settings.load(checkout)
+    started, report = time.perf_counter(), Report("dry-run", clock.stamp())
+    values = settings.load(checkout)
     names = providers.turned_on(values, llm)
     waiting = Backlog(checkout, ledger.load(checkout)).waiting(
         _files(checkout), values["history_commits"]
@@ -114,6 +115,7 @@ def estimate(checkout: Checkout, llm: str | None) -> Report:
         f"The daily cap is ${cap:.2f}, and ${spent:.2f} is spent today.",
         *([] if names else ["No LLM is on; `omni-memory key PROVIDER` turns one on."]),
     ]
+    report.seconds = round(time.perf_counter() - started, 3)
     return report
 
 

@@ -10,7 +10,7 @@ MAX_AMENDMENT = 680
 _MAX_CONTEXT = 200
 #: A point is worth adding if this share of its words is new, or any of its numbers.
 _NEW = 0.3
-_MIN_TERMS = 4
+_MIN_TERMS = 2
 _DASH = r"\s[-–—]\s|—"
 
 

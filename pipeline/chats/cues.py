@@ -14,7 +14,19 @@ _WORDS = (
         "settled",
         "going with",
     ),
-    *("go with", "s use", "ll use", "rule", "in this ", "henceforth"),
+    *(
+        "go with",
+        "s use",
+        "ll use",
+        "rule",
+        "in this ",
+        "henceforth",
+        "don't ",
+        "don’t ",
+        "do not ",
+        "i like",
+        "i want",
+    ),
 )
 
 

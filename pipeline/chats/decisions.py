@@ -67,11 +67,10 @@ def _recap(steps: list[Turn]) -> list[str]:
         words = terms(" ".join(sentences))
         covered = sum(share(own, words) >= _COVERED for own in settled)
         last = not any(later.words and not later.aside for later in steps[n + 1 :])
-        whole = covered > 1 and 2 * covered >= len(settled)
+        most = covered and 2 * covered >= len(settled)
         faithful = share(words, terms(" ".join(_heard(steps[: n + 1])))) >= replies.FAITHFUL
-        if (labelled and (whole or (last and covered == len(settled)))) or (
-            whole and last and faithful
-        ):
+        broad = covered > 1 and (labelled or (last and faithful))
+        if most and (broad or (labelled and last)):
             found = sentences
     return found
 

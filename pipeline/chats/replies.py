@@ -19,6 +19,7 @@ _PROPOSES = (
     r"|propose)(?: that)?(?: we)?|i'll|i will|we should|let's|(?:my|the) (?:\w+ )?(?:plan|fix"
     r"|proposal|recommendation)(?: is to|:)) (?!be\b|like\b|love\b|need\b)"
 )
+_OFFERS = r"^(?:i|we) (?:can|could)\b|^(?:proposal|suggestion|plan)\b"
 _CHOSE = (
     r"^(?:i|we)(?:'ve| have)? (?:chose|chosen|used|kept|went with|opted|picked|switched|decided"
     r"|left)\b"
@@ -36,13 +37,14 @@ _MAX_CONFIRMING = 2
 
 
 def summing_up(sentences: list[str]) -> tuple[list[str], bool]:
-    """Return what a message states, from its "Final rule:" on, and whether it has such a label."""
+    """Return what a message states, from any "Final rule:" on, and whether it is put as a recap."""
     for n, sentence in enumerate(sentences):
         if label := re.match(_RECAP, sentence):
             rest = _without_label(sentence, label.end())
             return [s for s in (rest, *sentences[n + 1 :]) if states(s)], True
+    concludes = has(r"^(?:(?:ok|okay|right)\W+)?so\b", "".join(sentences[:1]))
     stated = [s for s in map(bare, sentences) if states(s) and not re.match(_PROPOSES, s)]
-    return list(dropwhile(lambda s: has(wording.DANGLING, s), stated)), False
+    return list(dropwhile(lambda s: has(wording.DANGLING, s), stated)), concludes
 
 
 def confirmation(sentences: list[str], settled: set[str]) -> list[str]:
@@ -63,6 +65,17 @@ def confirmation(sentences: list[str], settled: set[str]) -> list[str]:
         if follows:
             kept.append(rule)
     return kept[:_MAX_CONFIRMING]
+
+
+def proposes(sentences: list[str]) -> bool:
+    """Whether the assistant has put forward a way to do something."""
+    return any(re.match(_PROPOSES, bare(s)) or has(_OFFERS, s) for s in sentences)
+
+
+def options(message: str) -> dict[str, str]:
+    """Return the first sentence of each numbered or lettered choice, by its label."""
+    items = re.findall(r"(?im)^[\s*#-]{0,6}(?:option )?([1-9a-d])[.):]\** +(.+)", message)
+    return {label.lower(): "".join(wording.said(item)[:1]) for label, item in items}
 
 
 def proposal(sentences: list[str]) -> list[str]:
@@ -100,7 +113,7 @@ def cites(sentence: str) -> bool:
 
 def states(sentence: str) -> bool:
     talk = has(wording.NARRATION, sentence) or has(wording.SMALL_TALK, sentence)
-    talk = talk or has(wording.MUSING, sentence)
+    talk = talk or has(rf"{wording.MUSING}|^i \w+ed\b", sentence)
     return bool(terms(sentence)) and wording.is_firm(sentence) and not talk and not cites(sentence)
 
 

@@ -22,7 +22,12 @@ _ABSOLUTE = (
     r"(?:never(?! mind| seen| heard| knew| thought)|always|(?:don't|do not) ever) (?!\w+ed\b|good"
     r"|nice|a )\w|^in this (?:repo|repository|project|codebase|team),? (?:we|use|all|every)\b"
 )
-_PREFERENCE = r"^(?:i|we) (?:\w+ly |much |always )?prefer\b|^prefer\b|^my preference is\b"
+#: A ban on a kind of thing, and not on one thing in the task at hand.
+_BAN = r"^(?:don't|do not) (?:use|add|write|import|put|leave) (?!(?:the|this|that|an?|any)\b)\w"
+_PREFERENCE = (
+    r"^(?:i|we) (?:\w+ly |much |always )?prefer\b|^prefer\b|^my preference is\b|^i (?:like"
+    r"|want) .{3,60}\b(?:every(?:where)?|always)\b"
+)
 _DECIDED = (
     r"^(?:we|i|the team)(?:'ve| have| has)? (?:decided|agreed|chose|settled on)\b|^decision: "
     r"|^we(?:'re| are) going with\b"
@@ -76,7 +81,7 @@ def _read(text: str, facts: bool) -> tuple[str, str, bool] | None:
         return text, "preference", True
     if re.search(_LASTING, text) and not has(wording.NARRATION, rule):
         return text, "constraint", True
-    if has(_ABSOLUTE, text):
+    if has(_ABSOLUTE, text) or (has(_BAN, text) and not has(wording.FOR_THIS_TASK, text)):
         return text, "constraint", False
     reasoned = has(REASON, text) or has(wording.CONTRAST, text)
     if has(_DECIDED, text) or (has(_CHOICE, text) and reasoned):

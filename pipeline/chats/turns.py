@@ -13,22 +13,34 @@ _ACCEPTS = (
     r"|sounds good|lgtm|do (?:it|that)|go (?:ahead|for it|with)|let's (?:do|go with)|ship it"
     r"|that(?:'s| is) (?:it|right|the)|that works)\b"
 )
+#: How an assistant starts once it has done as it was told.
 _CONCEDES = (
-    r"^(?:\w+\W+)?(?:understood|got it|noted|agreed|will do|my (?:apologies|mistake)|sorry|done"
-    r"|you're (?:absolutely )?right|good catch|switch(?:ed|ing)|changed|reverted|settled)\b"
+    r"^(?:\w+\W+)?(?:understood|got it|will do|my (?:apologies|mistake)|sorry|done|all set"
+    r"|you're (?:absolutely )?right|good catch)\b|^(?:(?:ok|okay)\W+)?(?:i(?:'ve| have)? )?"
+    r"(?:\w{3,}ed|rewrote|rewritten|set|made|kept|split)\b(?<!indeed)"
 )
 _ASIDE = (
     r"\b(?:unrelated|separately|by the way|btw|side (?:note|question)|off[- ]topic|tangent"
     r"|while (?:i'm|we're|you're) (?:in|here|at))\b"
 )
-_ASKS_CHOICE = (
-    r"\b(?:should|shall|do (?:you|we) (?:want|prefer)|would you (?:like|prefer|rather)|want me to"
-    r"|which (?:one|do|is|of))\b"
+#: A question about what happened, whose answer is a report and no decision.
+_ASKS_REPORT = (
+    r"\b(?:did|are|were|have|do|can|could) you(?! (?:want|prefer|need|like|rather))\b"
+    r"|\b(?:what happen|any (?:other|more)|anything else|make sense|(?:that|this) help)"
+)
+_CONVENTION = (
+    r"\b(?:we|our) (?!were|had|could|might|did|tried|can\b)\w+|\b(?:max|min|at (?:most|least))"
 )
 _BINDING = r"\b(?:must(?! have)|ha(?:s|ve) to be|on purpose|(?:rule|policy|convention) is)\b"
-_REPORTS_FAILURE = r"\b(?:still|same|again)\b.*\b(?:fail|error|broke|crash)|\bdidn't (?:work|help)"
+_REPORTS_FAILURE = (
+    r"\b(?:still|same|again)\b.*\b(?:fail|error|broke|crash|slow|wrong|hang)|\bdidn't (?:work|help)"
+)
 #: "That breaks retries", said of a proposal: the reason for what the user asks for instead.
 _OBJECTION = r"(?:That|This) (?=would |will |\w+[^iu]s )(?!was )"
+_OPTION = (
+    r"(?i)^(?:(?:let's )?(?:go with|do|take|use) )?(?:option |number |#)?(?P<label>[1-9a-d])"
+    r"(?=[,.;:]|$| because| since| -)"
+)
 _MIN_TERMS = 2
 #: A reply with fewer subject words than this means nothing without its question.
 _ELLIPTIC = 5
@@ -62,8 +74,7 @@ class Turn:
 
 
 def turns(thread: Thread) -> list[Turn]:
-    earlier: list[list[str]] = [[], *(exchange.answered for exchange in thread)]
-    steps = [_read(exchange, before) for exchange, before in zip(thread, earlier, strict=False)]
+    steps = [_read(now, last) for now, last in zip(thread, [None, *thread], strict=False)]
     for turn, following in zip(steps, [*steps[1:], None], strict=True):
         if turn.words and not (following and following.corrects):
             reply = turn.exchange.answered
@@ -74,7 +85,9 @@ def turns(thread: Thread) -> list[Turn]:
     return steps
 
 
-def _read(exchange: Exchange, before: list[str]) -> Turn:
+def _read(exchange: Exchange, last: Exchange | None) -> Turn:
+    before = last.answered if last else []
+    offered = replies.options(last.replies[-1].text) if last and last.replies else {}
     turn, start = Turn(exchange, before), " ".join(exchange.asked[:2])
     turn.retracts = has(wording.RETRACTS, start)
     turn.corrects = bool(before) and (turn.retracts or has(wording.CORRECTS, start))
@@ -84,7 +97,9 @@ def _read(exchange: Exchange, before: list[str]) -> Turn:
     turn.statements = standing(exchange.asked, facts=True)
     apart = {s for statement in turn.statements if statement.explicit for s in statement.sentences}
     firm = [s for s in _firm(exchange.asked) if s not in apart]
-    firm = [text for text in map(bare, firm) if _says_something(text)]
+    firm = [
+        text for text in (_spelled_out(bare(s), offered) for s in firm) if _says_something(text)
+    ]
     firm = firm if before else _requirements(firm)
     turn.decisive = _is_decisive(turn, firm) if before else bool(firm)
     replying = turn.question or turn.corrects or turn.accepts
@@ -110,9 +125,19 @@ def _firm(sentences: list[str]) -> list[str]:
     return kept
 
 
+def _spelled_out(sentence: str, offered: dict[str, str]) -> str:
+    """Put the option itself in place of its number, as in "Go with 2"."""
+    if not (chosen := re.match(_OPTION, sentence)):
+        return sentence
+    option = offered.get(chosen["label"].lower())
+    return f"Go with {option.rstrip('.')}{sentence[chosen.end() :]}" if option else sentence
+
+
 def _says_something(sentence: str) -> bool:
     if has(wording.SMALL_TALK, sentence) or has(wording.NARRATION, sentence):
         return False
+    if has(wording.FOR_THIS_TASK, sentence):
+        return _is_reasoned(sentence)
     if has(wording.ERRAND, sentence) and not has(wording.ORDER, sentence):
         return _is_reasoned(sentence) or has(wording.NORM, sentence) or has(r" as \S", sentence)
     return bool(terms(sentence))
@@ -144,15 +169,15 @@ def _is_decisive(turn: Turn, sentences: list[str]) -> bool:
     text, inquires = " ".join(plain), any(map(is_question, turn.exchange.asked))
     if any(has(wording.ORDER, s) or (has(wording.NORM, s) and not inquires) for s in plain):
         return True
-    if inquires or not plain or has(_REPORTS_FAILURE, text):
+    if inquires or not plain or _wanders(sentences):
+        return False
+    if not all(map(wording.is_firm, turn.exchange.asked)) and not turn.corrects:
         return False
     conceded = has(_CONCEDES, " ".join(turn.exchange.answered[:1]))
-    exact = has_value(text) or _is_reasoned(text)
-    if has(_ASKS_CHOICE, turn.question or "") and len(plain) == len(sentences):
-        return True
-    if turn.corrects:
-        return conceded or (exact and has(rf"{wording.SHOULD}|{wording.CONTRAST}", text))
-    return conceded and exact
+    binding = _is_reasoned(text) or has(f"{wording.SHOULD}|{_CONVENTION}", text)
+    consulted = bool(turn.question) and not has(_ASKS_REPORT, turn.question or "")
+    signs = (turn.corrects, consulted, replies.proposes(turn.before), conceded, binding)
+    return sum(signs) > 1 or (has_value(text) and (consulted or conceded))
 
 
 def _pieces(sentences: list[str], question: str | None) -> list[str]:

@@ -26,6 +26,7 @@ _DESIGN_VERBS = (
     "|wrap|convert|compute|multiply|divide|subtract|truncate|pad|prefix|append|replace|preserve"
     "|include|exclude|require|validate|stick|switch|stop|name|group|filter|honou?r|respect|follow"
     "|disable|enable|lock|batch|index|load|save|serve|expire|stage|deploy|import|export|resolve"
+    "|stream|accumulate|collapse|dedupe|scale|shard|sign|encrypt|throttle|poll|prepend|assume"
 )
 _CLAUSE = (
     r"(?:^|[:;] |\s[-–—] |—|^(?:if|when|on|for|in|unless|once|after|before)\b[^.]{3,120}?"
@@ -46,6 +47,11 @@ NORM = (
     r"|on purpose|deliberate(?:ly)?|by design|non-negotiable)\b"
     r"|\b(?:rule|policy|convention|contract|spec)(?: here)?(?: is\b| says\b|:)"
 )
+#: "Don't touch the tests" bounds the task in hand, where "Don't add comments" is a rule.
+FOR_THIS_TASK = (
+    r"^(?:don't|do not) (?:touch|change|modify|edit|run|commit|push|do|bother|start|look at|stop)"
+    r"(?: (?:the|this|that|these|it|them|anything|any other)\b|\W*$)|^\w+ (?:it|that) back\b"
+)
 SHOULD = r"\b(?:should(?:n't)?|needs? to|wants?|never|always|only)\b"
 #: A guess, an impression or a story of what happened, none of which lays anything down.
 MUSING = (
@@ -53,15 +59,19 @@ MUSING = (
     r"|i (?:recall|remember|noticed|found|saw|tried|mean|forgot)|got me thinking"
     r"|my first thought)\b"
 )
-CONTRAST = r"\b(?:instead of|rather than)\b|, (?:and )?(?:not|never) |\bover \w+,? because"
+CONTRAST = (
+    r"\b(?:instead of|rather than)\b|, (?:and )?(?:not|never) |\bover \w+,? because|^(?:don't"
+    r"|do not) use .*[,;] use "
+)
 REASON = rf"{prose.REASON}|\bthat's (?:why|what|how)\b|\bwould (?:break|\w+ the)\b"
 PASSING = (
     r"\b(?:for (?:now|the (?:moment|time being)|a (?:sec(?:ond)?|moment|minute|bit|while))"
     r"|(?:just |only )?(?:this (?:once|time)|for (?:today|this (?:run|session|chat|test|demo)))"
     r"|temporar(?:il)?y|right now|at the moment|(?:this|all) (?:week|morning|afternoon)|tonight"
     r"|today|lately|to debug|while (?:we|i)(?:'re|'m)? (?:debug|test|investigat)\w*|throwaway"
-    r"|just to (?:see|check|test|try)|quick(?:ly)? (?:test|check|try|hack)|(?:revert|remove|undo)"
-    r" (?:it|that|this) (?:later|after\w*)|(?:not|n't) .{0,40}\byet\W*$)"
+    r"|(?:and|to) see (?:if|whether)|wip|just to (?:see|check|test|try)|quick(?:ly)? (?:test"
+    r"|check|try|hack)|(?:revert|remove|undo) (?:it|that|this) (?:later|after\w*)|(?:not"
+    r"|n't) .{0,40}\byet\W*$)"
 )
 HEDGE = (
     r"\b(?:maybe|perhaps|might|possibly|probably|wonder(?:ing)?|not sure|unsure|what if|someday"
@@ -162,10 +172,10 @@ def share(part: set[str], whole: set[str]) -> float:
 
 def said(message: str, *, typed: bool = False) -> list[str]:
     """Return a message's sentences, without code blocks, quotations, tables, logs or markup."""
-    text = re.sub(r"(?ms)^\s*(```|~~~).*?(?:^\s*\1|\Z)", "\n", message)
+    text = re.sub(r"(?ms)^[ \t]{0,20}(```|~~~).*?(?:^[ \t]{0,20}\1|\Z)", "\n", message)
     pasted = (
-        r"(?m)^(?:[>|$#].*|(?: {4}|\t)(?!\s*(?:[-*•]|\d+\.) ).*|Traceback .*|\[\w{8,12}\] .*"
-        r"|\[?\d[\d:T.-]{7}.*)$"
+        r"(?m)^(?:[>|$#].*|(?: {4}|\t)(?![ \t]{0,20}(?:[-*•]|\d+\.) ).*|Traceback .*"
+        r"|\[\w{8,12}\] .*|\[?\d[\d:T.-]{7}.*)$"
     )
     text = re.sub(
         r"(?<!\*)\*\*(?=[\w`])([^*\n]{1,200})(?<! )\*\*(?!\*)", r"\1", re.sub(pasted, "", text)
@@ -173,7 +183,9 @@ def said(message: str, *, typed: bool = False) -> list[str]:
     if typed and len(text) > _TYPED:
         first, *rest = prose.paragraphs(text) or [""]
         text = "\n\n".join(part for part in (first, *rest[-1:]) if len(part) <= _TYPED)
-    return prose.sentences(re.sub(r"\n(?=[A-Z])", "\n\n", text) if typed else text)
+    if typed:  # people end a sentence with a new line, and start one without a capital
+        text = re.sub(r"\n(?=[A-Z])|(?<=\w{3}[.?!])(?<!etc\.) (?=[a-z]+ )", "\n\n", text)
+    return prose.sentences(text)
 
 
 def bare(sentence: str) -> str:

@@ -41,6 +41,7 @@ def texts(*turns):
         ("remember that the VPN drops at midnight", "the VPN drops at midnight.", "fact"),
         ("Fix the login. Remember: ids are ULIDs.", "ids are ULIDs.", "fact"),
         ("Can you remember that QA owns port 8443?", "QA owns port 8443.", "fact"),
+        ("Don't use requests, use httpx.", None, "constraint"),
         ("I prefer small commits over big ones.", None, "preference"),
         ("We decided to drop IE11 because nobody uses it.", None, "decision"),
         ("Let's use Postgres rather than MySQL, as we need jsonb.", None, "decision"),
@@ -70,6 +71,8 @@ def test_a_statement_that_stands_alone_is_kept(prompt, text, kind):
         "Skip the slow tests just this once.",
         "We could move to gRPC at some point.",
         "Run the tests and commit.",
+        "Don't touch the tests.",
+        "Nope, still slow, put it back.",
         "It still fails with the same error on line 40.",
         "Add a button to the settings page.",
         "Thanks, that looks great!",
@@ -111,6 +114,21 @@ def test_a_short_answer_is_kept_with_its_question():
         "Add expiry to sessions.", "How long should an idle session last?", "45 minutes."
     )
     assert "idle session" in text and "45 minutes" in text
+
+
+def test_a_numbered_option_is_spelled_out():
+    options = "1. **SQS**: managed.\n2. **RabbitMQ**: self-hosted.\n\nWhich do you prefer?"
+    [text] = texts("Pick a queue.", options, "Go with 1, nobody here wants to run a broker.")
+    assert "SQS" in text and "broker" in text and "RabbitMQ" not in text
+
+
+def test_an_answer_to_a_proposal_needs_no_order_or_capitals():
+    [text] = texts(
+        "Usernames are too free.",
+        "I'd restrict them to letters.",
+        "underscores are fine too. max is 24 because the legacy column is varchar(24)",
+    )
+    assert "Underscores are fine" in text and "24" in text
 
 
 def test_a_value_that_is_taken_back_is_not_kept():
