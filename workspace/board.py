@@ -7,6 +7,7 @@ nothing that it held before is its own again.
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import time
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from omni_memory.workspace.records import Record
 
 FILE = "agents.json"
+_READ_ONLY = "claims, tasks and messages need a writable .git; in a sandbox, use the MCP tools"
 
 
 class Board:
@@ -49,8 +51,13 @@ class Board:
         return bool(abs(self.now - seen) < self.lease)  # abs, for a clock that was set back
 
     def __enter__(self) -> Board:
-        self.checkout.prepare()
-        self._lock.__enter__()
+        try:
+            self.checkout.prepare()
+            self._lock.__enter__()
+        except OSError as error:
+            if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
+                raise
+            raise OSError(error.errno, _READ_ONLY, error.filename) from None
         try:
             self._load()
         except BaseException:

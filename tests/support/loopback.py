@@ -94,6 +94,8 @@ def _responses(step, id_):
     else:
         arguments = json.dumps(step.arguments)
         item = {"type": "function_call", "call_id": id_, "name": step.tool, "arguments": arguments}
+        if "." in step.tool:  # an MCP server's tool
+            item["namespace"], item["name"] = step.tool.split(".")
     return [
         {"type": "response.created", "response": {"id": id_}},
         {"type": "response.output_item.done", "item": item},
