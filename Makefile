@@ -31,7 +31,7 @@ docs: $(VENV)/dev  ## Write the generated references again
 bench: $(VENV)/dev  ## Time a regular install; see docs/benchmarks.md for ARGS
 	"$(BIN)/uv" venv -q --allow-existing -p "$(BIN)/python" build/bench
 	"$(BIN)/uv" pip install -q -p build/bench --compile-bytecode --reinstall-package omni-memory ".[documents]"
-	build/bench/$(notdir $(BIN))/python benchmarks/run.py $(ARGS)
+	PYTHONPATH=tests build/bench/$(notdir $(BIN))/python benchmarks/run.py $(ARGS)
 
 install: $(VENV)/base
 
