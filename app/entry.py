@@ -1,9 +1,14 @@
 """The `omni-memory` command. `hook` and `query` run on every prompt, so they go before click."""
 
+import gc
+import os
 import sys
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+        # git, DuckDB and the clients all take paths as UTF-8, whatever the locale says.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -11,6 +16,7 @@ def main() -> None:
     if len(args) > 2 and args[0] == "-C":
         path, args = args[1], args[2:]
     if args[:1] == ["hook"] and "--help" not in args:
+        gc.disable()  # the process is over before it could matter
         from omni_memory.hooks.main import run_hook
 
         run_hook(path, args[1:])

@@ -10,7 +10,7 @@ import json
 import os
 import sys
 
-from omni_memory.workspace.files import write_atomic
+from omni_memory.workspace.files import read_state, remove, write_atomic
 from omni_memory.workspace.locks import Lock
 
 TYPE_CHECKING = False
@@ -18,17 +18,38 @@ if TYPE_CHECKING:
     from omni_memory.workspace.checkout import Checkout
 
 LANES = ("build", "capture")
+#: Captures that are held back, and have no worker.
+_MID_TURN = "mid-turn"
 
 
 def queue_build(checkout: Checkout) -> None:
     """Have this worktree built soon. Returns at once."""
-    _queue(checkout, "build", checkout.worktree, {})
+    _write(checkout, "build", checkout.worktree, {})
+    _wake(checkout, "build")
 
 
-def queue_capture(checkout: Checkout, transcript: str, client: str, session: str) -> None:
-    """Have a chat's transcript read soon. Returns at once."""
+def queue_capture(
+    checkout: Checkout, transcript: str, client: str, session: str, *, mid_turn: bool = False
+) -> None:
+    """Have a chat's transcript read soon or, `mid_turn`, only if its turn never ends."""
     request = {"transcript": transcript, "client": client, "session": session}
-    _queue(checkout, "capture", f"{client}-{session}", request)
+    subject = f"{client}-{session}"
+    if mid_turn:
+        _write(checkout, _MID_TURN, subject, request)
+    else:
+        _write(checkout, "capture", subject, request)
+        remove(_path(checkout, _MID_TURN, subject))
+        _wake(checkout, "capture")
+
+
+def queue_unfinished(checkout: Checkout) -> None:
+    """Have the chats read that are in mid-turn, since their clients may have been killed."""
+    for path in waiting(checkout, _MID_TURN):
+        request = read_state(path)
+        if os.path.isfile(request.get("transcript", "")):
+            _write(checkout, "capture", f"{request['client']}-{request['session']}", request)
+        remove(path)
+    _wake(checkout, "capture")
 
 
 def waiting(checkout: Checkout, lane: str) -> list[str]:
@@ -43,13 +64,15 @@ def lane_lock(checkout: Checkout, lane: str) -> Lock:
     return Lock(checkout.in_store("queue", f"{lane}.lock"))
 
 
-def wake(checkout: Checkout, lane: str) -> None:
+def _wake(checkout: Checkout, lane: str) -> None:
     """Start a lane's worker if there are requests and none is running."""
     lock = lane_lock(checkout, lane)
     if waiting(checkout, lane) and lock.acquire(0):
         lock.release()
         # -P keeps the repository's own files off the worker's import path.
-        _detach([sys.executable, "-P", "-m", "omni_memory.jobs.worker", lane, checkout.root])
+        _detach(
+            [sys.executable, "-P", "-Xutf8", "-m", "omni_memory.jobs.worker", lane, checkout.root]
+        )
 
 
 def file_name(subject: str) -> str:
@@ -60,13 +83,14 @@ def file_name(subject: str) -> str:
     return f"{plain}-{crc32(subject.encode(errors='replace')):08x}"
 
 
-def _queue(checkout: Checkout, lane: str, subject: str, request: dict[str, str]) -> None:
+def _path(checkout: Checkout, lane: str, subject: str) -> str:
+    return checkout.in_store("queue", lane, file_name(subject) + ".json")
+
+
+def _write(checkout: Checkout, lane: str, subject: str, request: dict[str, str]) -> None:
     checkout.prepare()
-    folder = checkout.in_store("queue", lane)
-    os.makedirs(folder, exist_ok=True)
-    path = os.path.join(folder, file_name(subject) + ".json")
-    write_atomic(path, json.dumps(request | {"root": checkout.root}))
-    wake(checkout, lane)
+    os.makedirs(checkout.in_store("queue", lane), exist_ok=True)
+    write_atomic(_path(checkout, lane, subject), json.dumps({"root": checkout.root} | request))
 
 
 def _detach(command: list[str]) -> None:

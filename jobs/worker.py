@@ -9,6 +9,7 @@ from typing import Any
 from omni_memory.jobs.background import lane_lock, queue_build, waiting
 from omni_memory.workspace import activity, clock, settings
 from omni_memory.workspace.checkout import Checkout
+from omni_memory.workspace.errors import OmniError
 from omni_memory.workspace.files import read_state, remove
 
 _NICENESS = 10
@@ -70,6 +71,8 @@ def _capture(checkout: Checkout, request: dict[str, Any]) -> None:
 
     client, session = request["client"], request["session"]
     report = capture_transcript(checkout, request["transcript"], client=client, session=session)
+    if report.details.get("queued"):
+        activity.failed(checkout, OmniError(" ".join(report.notes)), event="capture", client=client)
     if ids := [memory.id for memory in report.details["memories"]]:
         activity.note(checkout, "captured", client=client, session=session, ids=ids)
         queue_build(checkout)

@@ -12,6 +12,15 @@ if TYPE_CHECKING:
 PROBE = "OMNI_MEMORY_PROBE"
 #: Set for whatever the Claude Code plugin runs.
 PLUGIN = "OMNI_MEMORY_PLUGIN"
+#: Other names for clients.
+ALIASES = {
+    "claude": "claude-code",
+    "codex-cli": "codex",
+    "gemini-cli": "gemini",
+    "copilot": "vscode",
+    "vs-code": "vscode",
+    "claw-code": "claw",
+}
 
 
 class Dialect:

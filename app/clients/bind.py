@@ -7,12 +7,14 @@ from omni_memory.clients import catalog, changes, githooks, plans, program
 from omni_memory.clients.catalog import Client
 from omni_memory.clients.changes import Outcome
 from omni_memory.clients.parts import Part
-from omni_memory.workspace import bindings, git, settings
+from omni_memory.jobs.run import last_run
+from omni_memory.pipeline import downloads
+from omni_memory.workspace import bindings, settings
 from omni_memory.workspace.checkout import Checkout
 
 
 def bind(checkout: Checkout, names: Sequence[str], dry_run: bool, download: bool) -> Outcome:
-    chosen = _named(names) or catalog.detected(checkout.root)
+    chosen, values = _named(names) or catalog.detected(checkout.root), settings.load(checkout)
     outcome = Outcome(dry_run, [client.name for client in chosen])
     parts: list[Part] = [plans.rules_part(checkout)]
     for client in chosen:
@@ -26,14 +28,9 @@ def bind(checkout: Checkout, names: Sequence[str], dry_run: bool, download: bool
     if not dry_run:
         bindings.save(checkout, bindings.bound(checkout) + outcome.clients)
 
-    if not chosen:
-        outcome.notes.append(f"No client was found. Name one: {', '.join(catalog.clients())}.")
-    for client in chosen:
-        outcome.notes += filter(None, [client.note, *unreadable(checkout, client)])
-    if fault := program.path_fault():
-        outcome.notes.append(f"{fault[0]}. Add this to your shell's profile: {fault[1]}")
-    if not settings.load(checkout)["enabled"]:
-        outcome.notes.append("Hooks are off here; `omni-memory on` switches them on.")
+    outcome.notes += _advice(checkout, chosen)
+    if download and not dry_run and (fault := downloads.fetch(values["embedding_model"])):
+        outcome.notes.append(f"Search is by words alone: {fault}.")
     return outcome
 
 
@@ -50,12 +47,8 @@ def unbind(checkout: Checkout, names: Sequence[str], dry_run: bool) -> Outcome:
         parts += [] if client.name in elsewhere else plans.ignore_parts(checkout, client)
     changes.apply(checkout, outcome, remove=parts)
     for client in chosen:
-        main = hooks_home(checkout, client)
-        if (
-            main
-            and client.name not in elsewhere
-            and not git.text(main.root, "ls-files", client.hooks["file"])
-        ):
+        main = None if client.name in elsewhere else hooks_home(checkout, client)
+        if main and not plans.is_committed(main, client.hooks["file"]):
             changes.apply(main, outcome, remove=plans.hook_parts(main, client), start=checkout.root)
     if not staying and not elsewhere and not bindings.is_scheduled(checkout):
         githooks.remove(checkout, outcome)
@@ -92,6 +85,21 @@ def unreadable(checkout: Checkout, client: Client) -> list[str]:
             notes.append(
                 f"{client.title} ignores {name} while it is not strict JSON (no comments)."
             )
+    return notes
+
+
+def _advice(checkout: Checkout, chosen: list[Client]) -> list[str]:
+    notes: list[str] = []
+    if not chosen:
+        notes.append(f"No client was found. Name one: {', '.join(catalog.clients())}.")
+    for client in chosen:
+        notes += filter(None, [client.note, *unreadable(checkout, client)])
+    if fault := program.path_fault():
+        notes.append(f"{fault[0]}. Add this to your shell's profile: {fault[1]}")
+    if not settings.load(checkout)["enabled"]:
+        notes.append("Hooks are off here; `omni-memory on` switches them on.")
+    elif not last_run(checkout):
+        notes.append("Run `omni-memory build` now, or else the first chat starts one for the next.")
     return notes
 
 

@@ -10,6 +10,7 @@ from glob import escape, glob
 from importlib.resources import files
 from typing import Any
 
+from omni_memory.schemas.dialects import ALIASES
 from omni_memory.workspace.errors import UsageError
 
 
@@ -21,7 +22,6 @@ class Client:
     title: str
     signs: list[str]
     mcp: dict[str, Any]
-    aliases: list[str] = field(default_factory=list)
     programs: list[str] = field(default_factory=list)
     hooks: dict[str, Any] = field(default_factory=dict)
     rules: dict[str, list[str]] = field(default_factory=dict)
@@ -41,9 +41,8 @@ def clients() -> dict[str, Client]:
 
 def lookup(typed: str) -> Client:
     name = "-".join(typed.lower().replace("_", " ").split())
-    for client in clients().values():
-        if name == client.name or name in client.aliases:
-            return client
+    if client := clients().get(ALIASES.get(name, name)):
+        return client
     raise UsageError(f"there is no client {typed!r}; choose from {', '.join(clients())}")
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+REPAIR = "omni-memory validate --repair"
+
 
 @dataclass
 class Check:

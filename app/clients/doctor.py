@@ -7,7 +7,8 @@ import shutil
 from collections.abc import Callable, Iterable
 
 from omni_memory.clients import wiring
-from omni_memory.clients.checks import Check, Health
+from omni_memory.clients.checks import REPAIR, Check, Health
+from omni_memory.jobs import keys
 from omni_memory.jobs.repair import faults
 from omni_memory.jobs.run import last_run
 from omni_memory.pipeline import models
@@ -19,7 +20,6 @@ from omni_memory.workspace.errors import NotARepository, OmniError, describe
 from omni_memory.workspace.text import plural
 
 BUILD = "omni-memory build"
-REPAIR = "omni-memory validate --repair"
 _OLDEST_GIT = (2, 31)
 _LOW_DISK = 100_000_000
 
@@ -57,6 +57,10 @@ def examine(path: str) -> Health:
 def _mend(error: OmniError | OSError) -> str:
     if isinstance(error, PermissionError):
         return f"chmod -R u+rwX {shlex.quote(error.filename)}"
+    if isinstance(error, IsADirectoryError):
+        return (
+            f"mv {shlex.quote(error.filename)} {shlex.quote(error.filename + '.old')} && {REPAIR}"
+        )
     return REPAIR
 
 
@@ -138,8 +142,16 @@ def _model(checkout: Checkout) -> Iterable[Check]:
 
 
 def _llm(checkout: Checkout) -> Iterable[Check]:
-    if not settings.load(checkout)["llm_providers"]:
+    """Only the set-up is looked at: a request would cost money."""
+    on = [provider for provider in keys.statuses(checkout) if provider.on]
+    if not on:
         yield Check("LLM", "ok", "off; nothing is sent anywhere")
+    for provider in on:
+        if provider.fault:
+            detail, _, remedy = provider.fault.partition("; run ")
+            yield Check("LLM", "fault", detail, remedy.strip("`"))
+        else:
+            yield Check("LLM", "ok", f"{provider.name} at {provider.address}")
 
 
 def _background(checkout: Checkout) -> Iterable[Check]:

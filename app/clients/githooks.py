@@ -39,9 +39,7 @@ def install(checkout: Checkout, outcome: Outcome) -> None:
     for hook in HOOKS:
         _install_one(checkout, place, os.path.join(place.folder, hook), outcome)
     if not outcome.dry_run and command(checkout) != program.absolute():
-        git.run(
-            checkout.root, "config", "--local", COMMAND_KEY, program.as_path(program.absolute())
-        )
+        git.run(checkout.root, "config", "--local", COMMAND_KEY, program.absolute())
 
 
 def remove(checkout: Checkout, outcome: Outcome) -> None:

@@ -124,12 +124,12 @@ class TomlEntry:
         import tomlkit
 
         document, (outer, name) = tomlkit.parse(text), self.keys
-        if outer not in document:
-            table = tomlkit.dumps({outer: {name: self.value}})
-            return _joined(text, table.replace("\n", newline_of(text)))
-        servers = document[outer]
+        servers = document.get(outer, {})
         if not isinstance(servers, dict):
             raise ValueError(f"{outer} must be a table")
+        if name not in servers and not isinstance(servers, tomlkit.items.InlineTable):
+            table = tomlkit.dumps({outer: {name: self.value}})
+            return _joined(text, table.replace("\n", newline_of(text)))
         if not isinstance(servers.get(name), dict):
             servers[name] = self.value
         servers[name].update({k: v for k, v in self.value.items() if servers[name].get(k) != v})

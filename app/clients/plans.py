@@ -33,7 +33,7 @@ def server_parts(checkout: Checkout, client: Client) -> list[Part]:
     spec, name, command, args = client.mcp, program.NAME, program.NAME, ["mcp"]
     if catalog.is_personal(spec["file"]):
         # One file serves all of the user's projects, and the server is not started in any of them.
-        root = program.as_text(checkout.root)
+        root = checkout.root
         label = "-".join(
             [*re.findall("[A-Za-z0-9]+", os.path.basename(root)[:16]), file_name(root)[-4:]]
         )
@@ -113,6 +113,10 @@ def every_rules_part(checkout: Checkout, client: Client) -> list[Part]:
     return [part for part in parts if os.path.realpath(part.path) != agents]
 
 
+def is_committed(checkout: Checkout, name: str) -> bool:
+    return bool(git.text(checkout.root, "ls-files", "--", name))
+
+
 def _hook(spec: dict[str, Any], kind: str, command: str) -> dict[str, Any] | str:
     if spec["shape"] == "commands":
         return command
@@ -134,7 +138,7 @@ def _is_private(checkout: Checkout, client: Client) -> bool:
         return False
     path = catalog.locate(checkout.root, client.hooks["file"])
     linked = os.path.realpath(path) != path
-    return not linked and not git.text(checkout.root, "ls-files", "--", client.hooks["file"])
+    return not linked and not is_committed(checkout, client.hooks["file"])
 
 
 def _rules_names(checkout: Checkout, client: Client) -> list[str]:

@@ -17,12 +17,7 @@ def absolute() -> str:
         sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user")),
     )
     found = shutil.which(NAME, path=os.pathsep.join(folders)) or shutil.which(NAME)
-    return as_text(os.path.abspath(found)).replace(os.sep, "/") if found else NAME
-
-
-def as_text(path: str) -> str:
-    """Return a path as a UTF-8 file must spell it, whatever this process's locale."""
-    return os.fsencode(path).decode(errors="surrogateescape")
+    return os.path.abspath(found).replace(os.sep, "/") if found else NAME
 
 
 def path_fault() -> tuple[str, str] | None:
@@ -35,8 +30,3 @@ def path_fault() -> tuple[str, str] | None:
     else:
         mend = f'export PATH="$PATH":{shlex.quote(folder)}'
     return f"{NAME} is not on PATH, and settings that a team shares call it by that name", mend
-
-
-def as_path(text: str) -> str:
-    """Undo `as_text`."""
-    return os.fsdecode(text.encode(errors="surrogateescape"))

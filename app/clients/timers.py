@@ -35,7 +35,7 @@ def install(checkout: Checkout, every: int, outcome: Outcome) -> str:
     root = checkout.root
     if "\n" in root:
         raise OmniError("a timer cannot be set for a path with a line break in it")
-    command = [program.as_path(program.absolute()), "-C", root, "hook", "timer"]
+    command = [program.absolute(), "-C", root, "hook", "timer"]
     if sys.platform == "win32":
         unit = ["/SC", "DAILY"] if every == _DAY else ["/SC", "MINUTE", "/MO", str(every)]
         task = ["/TN", _name(checkout), "/TR", subprocess.list2cmdline(command), *unit]
@@ -107,7 +107,7 @@ def _set_crontab(checkout: Checkout, line: str | None, outcome: Outcome) -> None
 
 def _units(checkout: Checkout, command: list[str], every: int) -> list[Part]:
     def quote(word: str) -> str:
-        escaped = re.sub(r'(["\\])', r"\\\1", program.as_text(word))
+        escaped = re.sub(r'(["\\])', r"\\\1", word)
         return '"' + escaped.replace("%", "%%").replace("$", "$$") + '"'
 
     stem = os.path.join(catalog.config_folder(), "systemd", "user", _name(checkout))

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from omni_memory.clients import bind, changes, githooks, plans, program
 from omni_memory.clients.catalog import Client
 from omni_memory.clients.changes import Outcome
-from omni_memory.clients.checks import Check
+from omni_memory.clients.checks import REPAIR, Check
 from omni_memory.clients.parts import Part
 from omni_memory.schemas.dialects import DIALECTS, PLUGIN, PROBE
 from omni_memory.workspace.checkout import Checkout
@@ -80,7 +80,7 @@ def _out_of_date(checkout: Checkout, parts: Sequence[Part]) -> str:
 
 def _fire(checkout: Checkout, client: Client, name: str) -> Check:
     """Run the hook as `bind` writes it. No command is ever taken from the repository's files."""
-    command = [program.as_path(program.absolute()), "hook", client.name]
+    command = [program.absolute(), "hook", client.name]
     events = {kind: event for event, kind in DIALECTS[client.name].events.items() if kind in _FIRED}
     payload = {"prompt": "doctor", "tool_name": "Read", "tool_input": {"file_path": "AGENTS.md"}}
     started = time.perf_counter()
@@ -95,7 +95,7 @@ def _fire(checkout: Checkout, client: Client, name: str) -> Check:
         if done.returncode or done.stderr:
             said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             detail = f"{event} failed: {said or f'exit code {done.returncode}'}"
-            return Check(name, "fault", detail, "omni-memory validate --repair")
+            return Check(name, "fault", detail, REPAIR)
     each = (time.perf_counter() - started) / len(events)
     return Check(name, "ok", f"fired {', '.join(events.values())}; {1000 * each:.0f} ms each")
 
@@ -105,7 +105,7 @@ def _start_server(checkout: Checkout) -> Check:
     from mcp import StdioServerParameters, stdio_client
 
     server = StdioServerParameters(
-        command=program.as_path(program.absolute()),
+        command=program.absolute(),
         args=["-C", checkout.root, "mcp"],
         env=dict(os.environ),
     )

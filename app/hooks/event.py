@@ -95,7 +95,8 @@ def _sender(client: str, payload: dict[str, Any]) -> str:
     """Name who really sent this: Cursor and VS Code also run the hooks in Claude Code's files."""
     if client == "claude-code" and "cursor_version" in payload:
         return "cursor"
-    if client == "claude-code" and ("hookEventName" in payload or "timestamp" in payload):
+    copilots = "timestamp" in payload and "copilot" in _text(payload, "transcript").lower()
+    if client == "claude-code" and ("hookEventName" in payload or copilots):
         return "vscode"
     return client
 

@@ -9,7 +9,7 @@ import sys
 import time
 
 from omni_memory.hooks.event import Event
-from omni_memory.schemas.dialects import DIALECTS, PLUGIN, PROBE
+from omni_memory.schemas.dialects import ALIASES, DIALECTS, PLUGIN, PROBE
 from omni_memory.workspace import bindings
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import NotARepository, OmniError, UsageError
@@ -25,6 +25,7 @@ _TRIGGERS = ("git", "timer")
 def run_hook(path: str, args: list[str]) -> None:
     """Answer the event on stdin, and end the process."""
     _thread.start_new_thread(_watch, (path,))
+    args = [ALIASES.get(arg, arg) for arg in args]
     try:
         if reply := answer(path, args, _payload(args)):
             sys.stdout.write(reply + "\n")
@@ -87,10 +88,12 @@ def _is_second_call(checkout: Checkout, called_as: str, event: Event) -> bool:
     """Whether the hook that `bind` wrote for this client gets the event too."""
     if called_as != event.client and event.client in bindings.bound(checkout):
         return True
+    if PLUGIN not in os.environ:
+        return False
     # In a linked worktree, Claude Code also runs the main one's hooks.
     roots = filter(None, {checkout.root, checkout.main_root()})
     files = (read_bytes(os.path.join(root, ".claude", "settings.local.json")) for root in roots)
-    return PLUGIN in os.environ and any(b" hook claude-code" in (file or b"") for file in files)
+    return any(b" hook claude-code" in (file or b"") for file in files)
 
 
 def _queue_build(path: str) -> None:

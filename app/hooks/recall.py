@@ -8,11 +8,24 @@ if TYPE_CHECKING:
     from omni_memory.query.reader import Reader
     from omni_memory.query.slices import Slice
     from omni_memory.schemas.memory import Memory
+    from omni_memory.workspace.checkout import Checkout
 
+MAX_REPLAYED = 1_000_000
 _BINDING_KINDS = ("decision", "constraint")
 _MAX_CANDIDATES = 40
+#: Before an id among what a chat has seen: that memory has had its second showing.
+_AGAIN = "+"
 #: Of a longer prompt, such as one with a pasted log, the two ends say what is wanted.
 _MAX_QUERY = 2000
+
+
+def is_too_slow(checkout: Checkout) -> bool:
+    """Whether there is no index and the journal is too long to replay at every tool call."""
+    from omni_memory.query.published import Publication
+    from omni_memory.workspace.journals import journals
+
+    size = sum(journal.position()[1] for journal in journals(checkout).values())
+    return size > MAX_REPLAYED and not Publication(checkout).manifest
 
 
 def briefing(reader: Reader, event: Event) -> Slice:
@@ -33,43 +46,47 @@ def after_tool(reader: Reader, event: Event, paths: list[str], seen: set[str]) -
 
     `seen` gains what is shown. The first two are shown once more even if a read brought them up.
     """
-    from omni_memory.query.slices import compose, for_file
+    from omni_memory.query.slices import Slice, compose, relevant
 
     urgent: list[Memory] = []
+    title, most = "Known for this error.", reader.settings["max_items"]
     if event.error:
         from omni_memory.query.errors import known_fixes
+        from omni_memory.query.verify import verified
 
-        urgent, title = known_fixes(reader, event.error), "Known for this error."
+        urgent = verified(reader, known_fixes(reader, event.error))
     elif event.edits and event.kind == "tool":
-        urgent = [m for path in paths for m in _touched(reader, path, event.written)]
+        urgent = [m for path in paths for m in _touched(reader, path, event.written, most)]
         title = "Your edit changed code that a decision rests on."
-    urgent = [memory for memory in urgent if "!" + memory.id not in seen]
-    files = [found for path in paths if (found := for_file(reader, path, seen)).text]
-    if len(files) == 1 and not urgent:
-        shown = files[0]
-    else:
-        every = {m.id: m for m in [*urgent, *(m for found in files for m in found.memories)]}
-        budget, most = reader.settings["budget"], reader.settings["max_items"]
-        shown = compose(every.values(), budget, most, title if urgent else "")
+    urgent = [memory for memory in urgent if _AGAIN + memory.id not in seen]
+    shown = relevant(reader, files=paths, exclude=seen) if paths and len(urgent) < most else Slice()
+    if urgent:
+        every = {memory.id: memory for memory in [*urgent, *shown.memories]}
+        shown = compose(every.values(), reader.settings["budget"], most, title)
     ids = {memory.id for memory in shown.memories}
-    seen.update(ids, ("!" + memory.id for memory in urgent if memory.id in ids))
+    seen.update(ids, (_AGAIN + memory.id for memory in urgent if memory.id in ids))
     return shown
 
 
-def _touched(reader: Reader, path: str, written: str) -> list[Memory]:
-    """Return the decisions whose code in this file is no longer as it was."""
+def _touched(reader: Reader, path: str, written: str, most: int) -> list[Memory]:
+    """Return the newest decisions on the edited code, if that is no longer as it was."""
     from omni_memory.query.verify import verified
     from omni_memory.query.where import Where
 
-    anchored = reader.keyed("place", [path], Where(kinds=_BINDING_KINDS), _MAX_CANDIDATES)
-    changed = [memory for memory in verified(reader, anchored) if memory.freshness != "fresh"]
-    if not changed or (symbols := _edited_symbols(reader, path, written)) is None:
-        return changed
-    return [
-        memory
-        for memory in changed
-        if any(a["path"] == path and a["symbol"] in (None, *symbols) for a in memory.anchors)
-    ]
+    anchored = reader.keyed("place", [path], Where(kinds=_BINDING_KINDS), most + 1)
+    on_symbols = len(anchored) > most or any(a["symbol"] for m in anchored for a in m.anchors)
+    if on_symbols and (symbols := _edited_symbols(reader, path, written)) is not None:
+        from omni_memory.schemas.index import place
+
+        # A class's key also finds the decisions on its other members.
+        places = [place(path, symbol) for symbol in symbols]
+        nearby = reader.keyed("anchor", places, Where(kinds=_BINDING_KINDS), _MAX_CANDIDATES)
+        anchored = [
+            memory
+            for memory in nearby + anchored
+            if any(a["path"] == path and a["symbol"] in (None, *symbols) for a in memory.anchors)
+        ]
+    return [memory for memory in verified(reader, anchored[:most]) if memory.freshness != "fresh"]
 
 
 def _edited_symbols(reader: Reader, path: str, written: str) -> set[str] | None:

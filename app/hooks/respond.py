@@ -74,10 +74,11 @@ class Response:
         checkout, event = self.checkout, self.event
         if event.kind == "start":
             background.queue_build(checkout)
-            background.wake(checkout, "capture")  # in case its worker was killed
-        elif event.kind in ("stop", "compact", "end") and os.path.isfile(event.transcript):
-            transcript = os.path.abspath(event.transcript)
-            background.queue_capture(checkout, transcript, event.client, event.session)
+            background.queue_unfinished(checkout)
+        elif event.transcript and event.kind in ("prompt", "stop", "compact", "end"):
+            path, held = os.path.abspath(event.transcript), event.kind == "prompt"
+            if held or os.path.isfile(path):
+                background.queue_capture(checkout, path, event.client, event.session, mid_turn=held)
 
     def _capture(self) -> None:
         if self.event.kind == "prompt" and self.event.prompt:
@@ -121,10 +122,15 @@ class Response:
             self._add(recall.briefing(self._reader, event))
             seen.discard(_COMPACTED)
             seen.add(_BRIEFED)
-        if event.kind == "prompt" and event.prompt and self.settings["inject_mode"] == "auto":
+        asks = event.kind == "prompt" and event.prompt and self.settings["inject_mode"] == "auto"
+        if not (asks or self.paths or event.error):
+            return
+        if recall.is_too_slow(self.checkout):
+            self._catch_up()
+        elif asks:
             found = self._add(recall.for_prompt(self._reader, event, self.captured))
             seen.update(memory.id for memory in found.memories)
-        elif self.paths or event.error:
+        else:
             self._add(recall.after_tool(self._reader, event, self.paths, seen))
 
     def _owes_briefing(self) -> bool:
@@ -149,11 +155,15 @@ class Response:
 
         reader = Reader(self.checkout)
         reader.settings["budget"] = self._budget()
-        lags = not reader.published or reader.behind > _BEHIND
-        if lags and self.writes and _QUEUED not in self.chat.seen:
+        if not reader.published or reader.behind > _BEHIND:
+            self._catch_up()
+        return reader
+
+    def _catch_up(self) -> None:
+        """Have the index published, but ask once a chat: the build may be failing."""
+        if self.writes and _QUEUED not in self.chat.seen and self.event.kind != "start":
             self.chat.seen.add(_QUEUED)
             self._attempt(lambda: background.queue_build(self.checkout))
-        return reader
 
     def _log(self, chars: int) -> None:
         from omni_memory.workspace.usage import log_shown

@@ -136,6 +136,19 @@ def test_an_edit_to_a_claimed_file_can_be_refused(repo, kind):
     assert (repo.path / path).read_text() == CODE[path]
 
 
+@EVERY_CLIENT
+def test_the_bound_server_answers_a_tool_call(repo, kind):
+    client = kind(repo)
+    repo.project.bind(client.name)
+    repo.project.inject_mode("manual")
+    repo.project.remember(SAID)
+
+    requests = client.chat("Look it up", *client.recall("invoices in Postgres"))
+
+    assert "auditors" not in requests[0]
+    assert "auditors need point-in-time restores" in requests[-1]
+
+
 def test_subagents_and_compacted_chats_get_the_rules(repo):
     claude, rule = ClaudeCode(repo), "Never commit directly to stable."
     repo.project.bind(claude.name)

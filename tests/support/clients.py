@@ -93,6 +93,10 @@ class ClaudeCode(Client):
     def shell(self, command):
         return Call("Bash", {"command": command, "description": "Run it"})
 
+    def recall(self, query):
+        tool = "mcp__omni-memory__recall"
+        return [Call("ToolSearch", {"query": f"select:{tool}"}), Call(tool, {"query": query})]
+
 
 class Codex(Client):
     name, executable = "codex", "codex/node_modules/@openai/codex-*/vendor/*/bin/codex"
@@ -120,7 +124,11 @@ class Codex(Client):
 
     def arguments(self, prompt):
         # A user approves hooks on a screen, which a test does not have.
-        return ["exec", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write", prompt]
+        trusting = ["--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"]
+        # Otherwise a scripted model is done before the server has started.
+        waiting = ["required=true", "startup_timeout_sec=120"]
+        options = [f"-cmcp_servers.omni-memory.{option}" for option in waiting]
+        return ["exec", *trusting, *options, prompt]
 
     def read(self, path):
         return self.shell(f"sed -n 1,200p {path}")
@@ -131,6 +139,9 @@ class Codex(Client):
 
     def shell(self, command):
         return Call("exec_command", {"cmd": command, "login": False})
+
+    def recall(self, query):
+        return [Call("mcp__omni_memory.recall", {"query": query})]
 
 
 class Gemini(Client):
@@ -164,6 +175,9 @@ class Gemini(Client):
     def shell(self, command):
         return Call("run_shell_command", {"command": command})
 
+    def recall(self, query):
+        return [Call("mcp_omni-memory_recall", {"query": query})]
+
 
 class OpenCode(Client):
     name, executable = "opencode", "opencode/node_modules/opencode-*-*/bin/opencode*"
@@ -188,6 +202,9 @@ class OpenCode(Client):
 
     def shell(self, command):
         return Call("bash", {"command": command, "description": "Run it"})
+
+    def recall(self, query):
+        return [Call("omni-memory_recall", {"query": query})]
 
 
 def other(*values):

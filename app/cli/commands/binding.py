@@ -143,7 +143,7 @@ def schedule(project: Project, /, **options: Any) -> "Outcome":
 
 
 def _show_health(health: "Health") -> str:
-    rows = []
+    rows: list[tuple[str, str, str]] = []
     for check in health.checks:
         rows += [(check.status, check.name, check.detail)]
         rows += [("", "", f"mend: {check.fix}")] if check.fix else []
