@@ -81,7 +81,7 @@ class Impact:
         for path, blob in blobs.items():
             file = self._tree.file(path)
             sides = [(self._before, blob, before.get(path))]
-            sides += [(self._now, file.blob, file.outline)] if file else []
+            sides += [(self._now, file.blob, self._tree.outline(path))] if file else []
             for side, version, outline in sides:
                 if version:
                     read = outline and not outline.skipped

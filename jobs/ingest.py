@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from omni_memory.jobs.entities import canonical, mentioned
 from omni_memory.jobs.reading import open_reader, refresh
@@ -151,7 +151,7 @@ def _replace(reader: Reader, document: Document, new: dict[str, Memory]) -> "Ite
         elif returning or _differs(old, memory):
             state = {"status": "active", "status_reason": None} if returning else {}
             more = {"tags": memory.tags, "entities": memory.entities}
-            fields = {"anchors": memory.anchors, "sources": memory.sources, **state}
+            fields: dict[str, Any] = {"anchors": memory.anchors, "sources": memory.sources, **state}
             yield entries.verdict("ingested", old, add=more, **fields)
     for old in earlier.values():
         live = old.status == "active" or old.status_reason == "duplicate"

@@ -6,10 +6,9 @@ import re
 from omni_memory.jobs.reading import open_reader
 from omni_memory.pipeline.anchors import find_symbol
 from omni_memory.pipeline.staleness.worktree import Worktree
-from omni_memory.query.code import last_name
 from omni_memory.query.reader import Reader
 from omni_memory.query.verify import verified
-from omni_memory.schemas.index import place
+from omni_memory.schemas.index import last_name, place
 from omni_memory.schemas.memory import Memory
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import NotFound, UsageError

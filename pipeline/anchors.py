@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from omni_memory.pipeline.staleness import excerpts
 from omni_memory.pipeline.staleness.worktree import Definition, Worktree
-from omni_memory.query.code import last_name
 from omni_memory.query.reader import Reader
+from omni_memory.schemas.index import last_name
 from omni_memory.workspace import git
 from omni_memory.workspace.checkout import FOLDER, Checkout
 from omni_memory.workspace.errors import NotFound, UsageError
@@ -143,7 +143,11 @@ def _pin_all(
     """What git ignores is never read, so an anchor there only has to exist."""
     paths = {path for path, _ in places}
     ignored = _ignored(tree, {path for path in paths if not tree.reader.blob(path)})
-    tree.parse(paths - ignored)
+    tree.parse(
+        path
+        for path, symbol in places
+        if path not in ignored and (file := tree.file(path)) and not (symbol and file.indexed)
+    )
     pinned: dict[tuple[str, str | None], Anchor] = {
         (path, symbol): {"path": path, "symbol": symbol} for path, symbol in places
     }
@@ -165,17 +169,16 @@ def _ignored(tree: Worktree, paths: set[str]) -> set[str]:
 def _pin(tree: Worktree, path: str, symbol: str | None) -> "Anchor | None":
     if not (file := tree.file(path)):
         return None
-    whole = anchor_to(path, None, file.outline, blob=file.blob, commit=tree.commit)
-    if symbol is None:
-        return whole
-    exact = tree.definitions(path).get(symbol)
-    found = [exact] if exact else _matching(tree, _dotted(symbol), [path])
-    if len(found) != 1:
-        if found:
-            return whole  # several symbols end in that name, and the file holds them all
-        return whole | {"symbol": symbol} if _mentioned_only(tree, path, symbol) else None
-    anchor = anchor_to(path, found[0], file.outline, blob=file.blob, commit=tree.commit)
-    return anchor | {"callers": _callers(tree, found[0])}
+    exact = tree.definitions(path).get(symbol) if symbol else None
+    found = [exact] if exact else _matching(tree, _dotted(symbol), [path]) if symbol else []
+    if len(found) == 1:
+        anchor = anchor_to(path, found[0], None, blob=file.blob, commit=tree.commit)
+        anchor["callers"] = _callers(tree, found[0])
+        return anchor
+    anchor = anchor_to(path, None, tree.outline(path), blob=file.blob, commit=tree.commit)
+    if symbol is None or found:  # where several symbols end in that name, the file holds them all
+        return anchor
+    return anchor | {"symbol": symbol} if _mentioned_only(tree, path, symbol) else None
 
 
 def _callers(tree: Worktree, callee: Definition) -> "list[Caller]":

@@ -55,7 +55,7 @@ class _Tree:
     def state(self, anchor: Anchor, checked: bool) -> str:
         path = anchor["path"]
         if not os.path.lexists(os.path.join(self._checkout.root, path)):
-            return _GONE
+            return self._absent(path, checked)
         if not anchor.get("fingerprint"):
             return _CHECKED if anchor["symbol"] else _PINNED
         if self._holds(path, anchor.get("blob")):
@@ -63,6 +63,15 @@ class _Tree:
         if checked and (self._holds(path, self.reader.blob(path)) or self._large_and_old(path)):
             return _CHECKED
         return _EDITED
+
+    def _absent(self, path: str, checked: bool) -> str:
+        """A sparse checkout leaves out whole folders, whose files are then as HEAD has them."""
+        checkout = self._checkout
+        sparse = os.path.exists(os.path.join(checkout.git_dir, "info", "sparse-checkout"))
+        left_out = sparse and not os.path.isdir(os.path.join(checkout.root, os.path.dirname(path)))
+        if not left_out or not self.reader.blob(path):
+            return _GONE
+        return _CHECKED if checked and checkout.head()[1] == self.reader.head else _EDITED
 
     def _holds(self, path: str, blob: str | None) -> bool:
         from omni_memory.workspace.blobs import is_blob, read_file

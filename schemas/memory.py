@@ -47,12 +47,13 @@ if TYPE_CHECKING:
         at: str
 
     class Change(TypedDict):
-        """What made a memory stale. `commit` is None for an uncommitted edit."""
+        """What made a memory stale. It has no `commit` if `uncommitted`, or if none is known."""
 
         path: str
         symbol: str | None
         commit: str | None
         diff: str | None
+        uncommitted: NotRequired[bool]
 
 
 KINDS = (

@@ -16,10 +16,11 @@ def escaped(text: str) -> str:
 
 
 def code(text: str) -> str:
-    """Return a code span, as `escaped` and `table` would keep or, failing that, neutralise it."""
     line = one_line(text)
+    if "`" not in line:
+        return f"`{line}`"
     ticks = "`" * (_longest_ticks(line) + 1)
-    return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
+    return f"{ticks} {line} {ticks}"
 
 
 def fenced(text: str, language: str) -> str:

@@ -89,8 +89,9 @@ def cause(found: Memory) -> str | None:
     event = f"{subject} {verbs.get(found.stale_reason or '', 'changed')}"
     if found.stale_reason == "caller_changed":
         event = f"Its caller {event}"
-    when = f"in {change['commit'][:10]}" if change["commit"] else "in the working tree"
-    return one_line(f"{event} {when}.")
+    if change["commit"]:
+        event += f" in {change['commit'][:10]}"
+    return one_line(event + (" in the working tree." if change.get("uncommitted") else "."))
 
 
 def report(run: "Report") -> str:

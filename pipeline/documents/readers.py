@@ -96,7 +96,9 @@ def _markdown(content: bytes) -> Iterator[Block]:
     from markdown_it import MarkdownIt
 
     text = _FRONT_MATTER.sub("", _decoded(content))
-    level, bullet, header, row = 0, "", [], None
+    level, bullet = 0, ""
+    header: list[str] = []
+    row: list[str] | None = None
     for token in MarkdownIt("commonmark").enable("table").parse(text):
         if token.type == "heading_open":
             level = int(token.tag[1])
@@ -159,7 +161,7 @@ def _name_cells(table: Any) -> None:
 
 def _elements(root: Any) -> Iterator[Block]:
     """Walk without recursion, and end a block wherever a block element opens or closes."""
-    from bs4 import NavigableString, Tag
+    from bs4.element import NavigableString, Tag
 
     words: list[str] = []
     waiting: list[tuple[Any, str]] = [(None, ""), (root, "")]

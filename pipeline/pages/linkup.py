@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from omni_memory.pipeline.pages.sources import OWN_FILES, SIDE_CODE
+from omni_memory.pipeline.pages.common import OWN_FILES, SIDE_CODE
 from omni_memory.pipeline.stage import Context
 from omni_memory.workspace.markdown import code, fenced
 from omni_memory.workspace.text import plural

@@ -5,6 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from omni_memory.pipeline.pages.common import bullets, share
 from omni_memory.pipeline.stage import Context
 from omni_memory.query.scope import Scope
 from omni_memory.schemas.tables.table import TEXT
@@ -26,7 +27,8 @@ FROM (
         (origin NOT IN ('mined', 'document'))::INT, (kind NOT IN ('fact', 'flow'))::INT,
         created_at, ' ', id) AS weight
     FROM memories LEFT JOIN topics USING (id) LEFT JOIN freshness USING (id)
-    WHERE status = 'active' AND scope = 'project'
+    WHERE (status = 'active' OR (status = 'superseded' AND superseded_on IN (FROM hidden)))
+        AND scope = 'project'
         AND (locked OR expires_at IS NULL OR expires_at > ?)
         AND (branch_id IS NULL OR branch_id NOT IN (FROM hidden)))
 GROUP BY section
@@ -48,30 +50,19 @@ def page(ctx: Context) -> Iterator[str]:
         return
     count = plural(sum(total for _, total, _ in topics), "memory", "memories")
     yield f"{count}. `omni-memory show ID` gives the evidence, and `omni-memory recall` searches."
-    share = _share([total for _, total, _ in topics[:_TOPICS]])
+    most = share([total for _, total, _ in topics[:_TOPICS]], _SHOWN)
     shown = {
-        topic: [weight.rpartition(" ")[2] for weight in best[: None if topic == _LOCKED else share]]
+        topic: [weight.rpartition(" ")[2] for weight in best[: None if topic == _LOCKED else most]]
         for topic, _, best in topics[:_TOPICS]
     }
     ids = pa.table({"id": [id_ for held in shown.values() for id_ in held]})
     details = {row["id"]: row for row in ctx.db.sql(_DETAILS, shown=ids).to_pylist()}
     for topic, total, _ in topics[:_TOPICS]:
         yield f"## {escaped(topic)} ({total:,})"
-        more = [f"- … and {total - len(shown[topic]):,} more"] * (total > len(shown[topic]))
-        yield "\n".join([*(_item(details[id_]) for id_ in shown[topic]), *more])
+        yield bullets((_item(details[id_]) for id_ in shown[topic]), total)
     if rest := topics[_TOPICS:]:
         yield "## Smaller topics"
         yield ", ".join(f"{escaped(topic)} ({total:,})" for topic, total, _ in rest[:_SHOWN])
-
-
-def _share(totals: list[int]) -> int:
-    """Return the most that each topic can show, given that small ones leave room for the rest."""
-    left = _SHOWN
-    for done, total in enumerate(sorted(totals)):
-        if total > (share := left // (len(totals) - done)):
-            return share
-        left -= total
-    return _SHOWN
 
 
 def _item(row: dict[str, Any]) -> str:
@@ -84,4 +75,4 @@ def _item(row: dict[str, Any]) -> str:
         notes.append(f"commit {escaped(source['ref'][:10])}")
     label = ", ".join([row["kind"].replace("_", " "), *marks])
     text = escaped(shorten(row["text"], _TEXT))
-    return f"- **{label}**: {text} ({', '.join([*notes, code(row['id'])])})"
+    return f"**{label}**: {text} ({', '.join([*notes, code(row['id'])])})"

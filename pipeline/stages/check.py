@@ -9,19 +9,19 @@ from omni_memory.pipeline.stages.parse import STAGE as PARSE
 from omni_memory.schemas.tables.code import EDGES, PARSED, SYMBOLS
 from omni_memory.schemas.tables.files import FILES
 from omni_memory.schemas.tables.memories import FRESHNESS, MEMORIES
-from omni_memory.schemas.tables.standings import CHECKED, STANDINGS
-from omni_memory.schemas.tables.table import TEXT
+from omni_memory.schemas.tables.standings import CHECKED, STANDINGS, keys
 from omni_memory.workspace import git
 
-_ANCHORED = "(SELECT id, digest FROM memories WHERE len(anchors) > 0)"
-_UNSEEN = f"""
-SELECT id, a.digest FROM {_ANCHORED} a FULL JOIN freshness f USING (id)
-WHERE a.digest IS DISTINCT FROM f.digest"""
-_MOVED_FILES = """
-SELECT path, f.blob, f.skipped, c.blob AS was
-FROM (SELECT path, blob, skipped FROM files UNION ALL SELECT '', ?::TEXT, NULL) f
-FULL JOIN checked c USING (path)
-WHERE f.blob IS DISTINCT FROM c.blob OR f.skipped IS DISTINCT FROM c.skipped"""
+_UNSEEN = """
+SELECT id, m.digest FROM (SELECT id, digest FROM memories WHERE len(anchors) > 0) m
+FULL JOIN freshness f USING (id) WHERE m.digest IS DISTINCT FROM f.digest"""
+#: Keys of `checked` that no path can have.
+_COMMIT, _MEMORIES = "/commit", "/memories"
+_MOVED = f"""
+SELECT key, now.version, checked.version AS was FROM (
+    SELECT path AS key, concat(blob, skipped) AS version FROM files
+    UNION ALL VALUES ('{_COMMIT}', ?::TEXT), ('{_MEMORIES}', ?::TEXT)) now
+FULL JOIN checked USING (key) WHERE now.version IS DISTINCT FROM checked.version"""
 #: A memory's anchors in order, each with the key of its standing.
 _PINS = """
 SELECT id, digest, n, anchor, exact, md5(anchor::TEXT || exact) AS key FROM (
@@ -39,7 +39,7 @@ WITH marks AS (
 SELECT * REPLACE (CASE WHEN change.commit IN (FROM lost) THEN NULL ELSE basis END AS basis)
 FROM standings
 WHERE key IN (SELECT key FROM watching WHERE mark IN (FROM marks))
-    OR provisional OR change.commit IN (FROM lost)"""
+    OR change.uncommitted OR change.commit IN (FROM lost)"""
 #: A memory is as stale as its stalest anchor.
 _VERDICTS = """
 WITH judged AS (
@@ -64,47 +64,47 @@ _OUTCOME = ("path", "symbol", "reason", "unverified", "change", "changed_at")
 
 
 def check(ctx: Context) -> Outputs:
-    moved = ctx.db.sql(_MOVED_FILES, [ctx.state.commit])
-    unseen = ctx.db.sql(_UNSEEN)
+    moved = ctx.db.rows(_MOVED, [ctx.state.commit, ctx.db.revision(MEMORIES)])
+    was = {key: version for key, _, version in moved}
+    unseen = ctx.db.sql(_UNSEEN) if _MEMORIES in was else FRESHNESS.of().select(["id", "digest"])
     pins = ctx.db.sql(_PINS, chosen=unseen) if len(unseen) else None
-    due = _affected(ctx, moved) + (_new(ctx, pins) if pins is not None else [])
-    renewed = []
-    if due:
-        from omni_memory.pipeline.staleness.standings import judge
-
-        earlier = {row["key"]: row for row in due}
-        renewed = [row for row in judge(ctx, due) if row != earlier[row["key"]]]
-        altered = [
-            row["key"]
-            for row in renewed
-            if any(row[name] != earlier[row["key"]].get(name) for name in _OUTCOME)
-        ]
-        pins = _with_holders(ctx, pins, unseen, altered)
-    standings = STANDINGS.of(renewed)
+    renewed, altered = _renew(ctx, _affected(ctx, was) + _new(ctx, pins))
+    pins = _with_holders(ctx, pins, unseen, altered)
     verdicts = FRESHNESS.of()
     if pins is not None:
-        verdicts = ctx.db.sql(_VERDICTS, pins=pins, renewed=standings).cast(FRESHNESS.schema)
-    unused = _unused(ctx, unseen, verdicts) if len(unseen) else []
+        verdicts = ctx.db.sql(_VERDICTS, pins=pins, renewed=renewed).cast(FRESHNESS.schema)
+    digests = zip(unseen["id"].to_pylist(), unseen["digest"].to_pylist(), strict=True)
     return {
-        FRESHNESS: Delta(verdicts, drop=_where_null(unseen, "digest", "id")),
-        STANDINGS: Delta(standings, drop=unused),
-        CHECKED: Delta(
-            CHECKED.of(row for row in moved.to_pylist() if row["blob"]),
-            drop=_where_null(moved, "blob", "path"),
-        ),
+        FRESHNESS: Delta(verdicts, drop=[id_ for id_, digest in digests if digest is None]),
+        STANDINGS: Delta(renewed, drop=_unused(ctx, unseen, verdicts) if len(unseen) else ()),
+        CHECKED: Delta(CHECKED.of({"key": k, "version": v} for k, v, _ in moved if v), drop=was),
     }
 
 
-def _affected(ctx: Context, moved: pa.Table) -> list[dict[str, Any]]:
+def _renew(ctx: Context, due: list[dict[str, Any]]) -> tuple[pa.Table, list[str]]:
+    """Return the standings that differ now, and the keys of old ones whose outcome does."""
+    if not due:
+        return STANDINGS.of(), []
+    from omni_memory.pipeline.staleness.standings import judge
+
+    earlier = {row["key"]: row for row in due}
+    renewed = [row for row in judge(ctx, due) if row != earlier[row["key"]]]
+    return STANDINGS.of(renewed), [
+        row["key"]
+        for row in renewed
+        if any(row[name] != earlier[row["key"]].get(name, row[name]) for name in _OUTCOME)
+    ]
+
+
+def _affected(ctx: Context, was: dict[str, str | None]) -> list[dict[str, Any]]:
     """Return the standings that watch what changed, or name a commit that has left the branch."""
-    if not len(moved):
+    if was.keys() <= {_MEMORIES}:
         return []
-    was = dict(zip(moved["path"].to_pylist(), moved["was"].to_pylist(), strict=True))
-    parts = [path.split("/") for path in was if path]
+    parts = [path.split("/") for path in was.keys() - {_COMMIT, _MEMORIES}]
     folders = {"/".join(names[:n]) for names in parts for n in range(1, len(names))}
     touched = {*was, *folders, *(names[-1] for names in parts)}
-    lost = _lost_commits(ctx, was[""]) if was.get("") else []
-    rows = ctx.db.sql(_AFFECTED, touched=_keys(touched), lost=_keys(lost))
+    lost = _lost_commits(ctx, commit) if (commit := was.get(_COMMIT)) else []
+    rows = ctx.db.sql(_AFFECTED, touched=keys(touched), lost=keys(lost))
     return list(rows.to_pylist())
 
 
@@ -117,19 +117,19 @@ def _lost_commits(ctx: Context, earlier: str) -> list[str]:
     return [commit for (commit,) in ctx.db.rows("SELECT DISTINCT change.commit FROM standings")]
 
 
-def _new(ctx: Context, pins: pa.Table) -> list[dict[str, Any]]:
+def _new(ctx: Context, pins: pa.Table | None) -> list[dict[str, Any]]:
     query = """SELECT DISTINCT ON (key) key, anchor, exact, NULL AS basis
         FROM pins ANTI JOIN standings USING (key)"""
-    return list(ctx.db.sql(query, pins=pins).to_pylist())
+    return [] if pins is None else list(ctx.db.sql(query, pins=pins).to_pylist())
 
 
 def _with_holders(
-    ctx: Context, pins: pa.Table | None, unseen: pa.Table, keys: list[str]
+    ctx: Context, pins: pa.Table | None, unseen: pa.Table, altered: list[str]
 ) -> pa.Table | None:
     """Add the anchors of the memories that were checked before and hold one of these standings."""
     query = """SELECT DISTINCT id FROM (SELECT id, unnest(standings) AS key FROM freshness)
         WHERE key IN (FROM wanted) AND id NOT IN (SELECT id FROM unseen)"""
-    holders = ctx.db.sql(query, wanted=_keys(keys), unseen=unseen) if keys else []
+    holders = ctx.db.sql(query, wanted=keys(altered), unseen=unseen) if altered else []
     if not len(holders):
         return pins
     more = ctx.db.sql(_PINS, chosen=holders)
@@ -147,19 +147,10 @@ def _unused(ctx: Context, unseen: pa.Table, verdicts: pa.Table) -> list[str]:
     return [key for (key,) in ctx.db.rows(query, left_over=left, unseen=unseen)]
 
 
-def _where_null(table: pa.Table, column: str, key: str) -> list[str]:
-    pairs = zip(table[key].to_pylist(), table[column].to_pylist(), strict=True)
-    return [name for name, value in pairs if value is None]
-
-
-def _keys(keys: Any) -> pa.Table:
-    return pa.table({"key": pa.array(list(keys), TEXT)})
-
-
 STAGE = Stage(
     "check",
     "Compare each anchor with the code: follow moves, and explain each change.",
-    f"1.{PARSE.version}",
+    f"2.{PARSE.version}",
     check,
     inputs=(MEMORIES, FILES, PARSED, SYMBOLS, EDGES),
     outputs=(FRESHNESS, STANDINGS, CHECKED),

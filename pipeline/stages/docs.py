@@ -4,17 +4,18 @@ import os
 from importlib import import_module
 
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
+from omni_memory.query.scope import Scope
 from omni_memory.schemas.tables.code import EDGES, PARSED, ROUTES, SYMBOLS
 from omni_memory.schemas.tables.memories import FRESHNESS, MEMORIES, TOPICS
 from omni_memory.schemas.tables.pages import PAGES
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.files import read_bytes, write_atomic
 
-#: Each page's module in `pipeline.pages`, its tables, and the signals that it depends on.
+#: Each page's module in `pipeline.pages`, and its tables.
 _PAGES = {
-    "MEMORY.md": ("memory", (MEMORIES, FRESHNESS, TOPICS), ("refs", "head", "day", "branch_aware")),
-    "api-map.md": ("api", (ROUTES, SYMBOLS, EDGES, PARSED), ()),
-    "linkup.md": ("linkup", (EDGES, PARSED), ()),
+    "MEMORY.md": ("memory", (MEMORIES, FRESHNESS, TOPICS)),
+    "api-map.md": ("api", (ROUTES, SYMBOLS, EDGES, PARSED)),
+    "linkup.md": ("linkup", (EDGES, PARSED)),
 }
 _NOTICE = "<!-- Written by `omni-memory build`, which overwrites any edit. -->\n\n"
 
@@ -22,8 +23,9 @@ _NOTICE = "<!-- Written by `omni-memory build`, which overwrites any edit. -->\n
 def docs(ctx: Context) -> Outputs:
     earlier = {row["name"]: row for row in ctx.db.read(PAGES).to_pylist()}
     folder, renewed = ctx.checkout.make_local(), []
-    for name, (module, tables, signals) in _PAGES.items():
-        basis = repr([*map(ctx.db.revision, tables), *map(ctx.state.signal, signals)])
+    view = sorted(Scope(ctx.checkout, ctx.settings).hidden), ctx.state.signal("day")
+    for name, (module, tables) in _PAGES.items():
+        basis = repr([*map(ctx.db.revision, tables), MEMORIES in tables and view])
         row = earlier.get(name)
         if row is None or row["basis"] != basis:
             parts = import_module(f"omni_memory.pipeline.pages.{module}").page(ctx)
@@ -45,8 +47,8 @@ STAGE = Stage(
     "Write MEMORY.md, api-map.md and linkup.md.",
     "2",
     docs,
-    inputs=tuple({table: None for _, tables, _ in _PAGES.values() for table in tables}),
+    inputs=tuple({table: None for _, tables in _PAGES.values() for table in tables}),
     outputs=(PAGES,),
-    watches=tuple(signal for _, _, signals in _PAGES.values() for signal in signals),
+    watches=("refs", "head", "day", "branch_aware", "base_branch"),
     probe=_missing,
 )

@@ -45,7 +45,8 @@ class Blame:
                 return self._merged(pin, step, held) if pin.exact else step.commit
             if step and step.commit.parents:  # where a shallow clone ends, nothing is known
                 guess = step.commit
-        return guess
+        # Code that no commit here had may live on another branch, so its removal gets no date.
+        return guess if pin.reason == "changed" or not pin.exact else None
 
     def _places(self, pin: Pinned, paths: list[str]) -> Iterator[str]:
         """A mined anchor has today's path, so its blob has to tell where the code was then."""

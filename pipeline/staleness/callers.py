@@ -10,7 +10,7 @@ from omni_memory.pipeline.staleness.codemap import Code, CodeMap
 from omni_memory.pipeline.staleness.history import History
 from omni_memory.pipeline.staleness.locate import locate
 from omni_memory.pipeline.staleness.pinned import Pinned
-from omni_memory.query.code import last_name
+from omni_memory.schemas.index import last_name
 
 if TYPE_CHECKING:
     from omni_memory.schemas.memory import Anchor, Caller

@@ -5,14 +5,12 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import pyarrow as pa
-
 from omni_memory.pipeline.anchors import CALLING_KINDS
 from omni_memory.pipeline.parsing.outline import unify
 from omni_memory.pipeline.stage import Context
 from omni_memory.pipeline.staleness.likeness import cut
 from omni_memory.pipeline.staleness.past import Past
-from omni_memory.schemas.tables.table import TEXT
+from omni_memory.schemas.tables import standings
 from omni_memory.workspace.blobs import is_blob, read_file
 
 _FILES = """SELECT path, NULL::TEXT AS symbol, f.blob, NULL::INT AS line, NULL::INT AS end_line,
@@ -95,10 +93,8 @@ class CodeMap:
         query = f"FROM ({_FILES} UNION ALL {_SYMBOLS}) WHERE {condition}"
         return [Code(*row) for row in self._rows(query, keys)]
 
-    def _rows(self, query: str, keys: Collection[str]) -> list[Any]:
-        if not keys:
-            return []
-        return self._ctx.db.rows(query, wanted=pa.table({"key": pa.array(list(keys), TEXT)}))
+    def _rows(self, query: str, wanted: Collection[str]) -> list[Any]:
+        return self._ctx.db.rows(query, wanted=standings.keys(wanted)) if wanted else []
 
 
 def name_of(path: str, symbol: str | None) -> str:

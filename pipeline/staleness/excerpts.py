@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from omni_memory.pipeline.parsing.outline import unify
 from omni_memory.pipeline.staleness.likeness import cut
 from omni_memory.workspace import git
+from omni_memory.workspace.blobs import MAX_FILE_BYTES
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.files import read_bytes, write_atomic
 from omni_memory.workspace.redact import MARK, redact
@@ -32,7 +33,7 @@ def keep_uncommitted(tree: "Worktree", anchors: "Sequence[Anchor]") -> None:
     held = git.blob_sizes(checkout.root, (anchor["blob"] or "" for anchor in anchors))
     for anchor in anchors:
         file = tree.file(anchor["path"])
-        if file and file.outline and file.blob not in held and b"\0" not in file.content:
+        if file and file.blob not in held and _is_text(file.content):
             checkout.prepare()
             os.makedirs(checkout.in_store(_FOLDER), exist_ok=True)
             code = cut(unify(file.content), anchor.get("line"), anchor.get("end_line"))
@@ -46,7 +47,7 @@ def kept(checkout: Checkout, fingerprint: str) -> bytes | None:
 
 def short_diff(old: bytes, new: bytes) -> str | None:
     """Show the first changed lines with one line around each run, and no secret."""
-    if b"\0" in old or b"\0" in new:
+    if not _is_text(old) or not _is_text(new):
         return None
     # A key can only be recognised whole, and a kept copy is already redacted.
     secret = any(word in code for word in (b"PRIVATE KEY", MARK.encode()) for code in (old, new))
@@ -57,6 +58,10 @@ def short_diff(old: bytes, new: bytes) -> str | None:
     shown = _changes(_window(before, start), _window(after, start))
     lines = [line[:_LINE_LENGTH] for line in shown[:DIFF_LINES]]
     return redact("\n".join(lines + ["…"] * (len(shown) > DIFF_LINES))) if lines else None
+
+
+def _is_text(content: bytes) -> bool:
+    return len(content) <= MAX_FILE_BYTES and b"\0" not in content
 
 
 def _lines(code: bytes, secret: bool) -> list[str]:
@@ -75,7 +80,7 @@ def _window(lines: list[str], start: int) -> list[str]:
 
 
 def _changes(before: list[str], after: list[str]) -> list[str]:
-    shown = []
+    shown: list[str] = []
     for group in SequenceMatcher(None, before, after, autojunk=False).get_grouped_opcodes(1):
         shown += ["…"] if shown else []
         for tag, start, end, new_start, new_end in group:

@@ -6,6 +6,7 @@ Fingerprints decide whether an anchor is stale. These tests only search old vers
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import NamedTuple
 
 _REMARKS = re.compile(
@@ -13,7 +14,8 @@ _REMARKS = re.compile(
 )
 _LAYOUT = b" \t\r\n\"'`,;()\\"
 _NEXT_INDENT = re.compile(rb"(?:[ \t]*\r?\n)*([ \t]*)")
-_CLOSER = re.compile(rb"[)\]{}]|end\b|where\b")
+#: The next line that is indented no deeper than a definition, other than its closing bracket.
+_BLOCK_END = rb"\n(?![ \t]{%d}(?:[)\]{}]|end\b|where\b))[ \t]{0,%d}[^ \t\n]"
 _WORD = re.compile(rb"\w+")
 _NOT_CODE = (b"@", b"#", b"//", b"/*", b"*")
 _SIMILAR = 0.5
@@ -30,7 +32,12 @@ def cut(content: bytes, line: int | None = None, end_line: int | None = None) ->
     """Return the lines of a symbol or, with none given, the whole file."""
     if not line or not end_line:
         return content
-    return b"\n".join(content.split(b"\n", end_line)[line - 1 : end_line])
+    return b"\n".join(_split(content)[line - 1 : end_line])
+
+
+@lru_cache(maxsize=64)
+def _split(content: bytes) -> list[bytes]:
+    return content.split(b"\n")
 
 
 def skeleton(code: bytes) -> bytes:
@@ -74,7 +81,9 @@ def blocks(content: bytes, opening: bytes) -> list[Block]:
     for at in places(content, opening):
         start = content.rfind(b"\n", 0, at) + 1
         if not content[start:at].strip():
-            text, line = _block(content[start:].split(b"\n")), content.count(b"\n", 0, start) + 1
+            end = re.compile(_BLOCK_END % (at - start, at - start)).search(content, at)
+            text = content[start : end.start() if end else None].rstrip()
+            line = content.count(b"\n", 0, start) + 1
             found.append(Block(text, line, line + text.count(b"\n")))
     return found
 
@@ -82,15 +91,6 @@ def blocks(content: bytes, opening: bytes) -> list[Block]:
 def resembles(old: bytes, new: bytes) -> bool:
     one, other = (_WORD.findall(_REMARKS.sub(b"", code))[:_COMPARED_WORDS] for code in (old, new))
     return SequenceMatcher(None, one, other).ratio() >= _SIMILAR
-
-
-def _block(lines: list[bytes]) -> bytes:
-    depth = _indent(lines[0])
-    for n, line in enumerate(lines[1:], 1):
-        inside = _indent(line) > depth or (_indent(line) == depth and _CLOSER.match(line, depth))
-        if line.strip() and not inside:
-            return b"\n".join(lines[:n]).rstrip()
-    return b"\n".join(lines).rstrip()
 
 
 def _indent(code: bytes) -> int:

@@ -7,7 +7,7 @@ from omni_memory.pipeline.staleness import likeness
 from omni_memory.pipeline.staleness.codemap import Code, CodeMap, name_of
 from omni_memory.pipeline.staleness.history import History
 from omni_memory.pipeline.staleness.pinned import Pinned
-from omni_memory.query.code import last_name
+from omni_memory.schemas.index import last_name
 
 #: Shorter code, such as a getter, is too common to be recognised in another file under a new name.
 _DISTINCTIVE_LINES = 3
@@ -40,7 +40,7 @@ def _home(pin: Pinned, code: CodeMap, history: History) -> str | None:
         return pin.path
     if (known := pin.earlier.get("home")) and code.get(known):
         return str(known)
-    if pin.earlier and not known and not pin.earlier["provisional"]:
+    if not known and pin.earlier.get("changed_at"):
         return None
     return history.fate(pin.path, pin.commit)
 

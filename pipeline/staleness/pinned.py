@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from omni_memory.pipeline.staleness import excerpts, likeness
 from omni_memory.pipeline.staleness.codemap import Code
 from omni_memory.pipeline.staleness.past import Past
-from omni_memory.query.code import last_name
+from omni_memory.schemas.index import last_name
 from omni_memory.workspace.checkout import Checkout
 
 if TYPE_CHECKING:

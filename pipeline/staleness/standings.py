@@ -19,7 +19,6 @@ from omni_memory.workspace import clock
 Row = dict[str, Any]
 #: Anchors are judged this many at a time, so that the text of only so many is held.
 _BATCH = 5000
-_EXPLANATION = ("change", "changed_at", "provisional")
 
 
 def judge(ctx: Context, rows: Sequence[Row]) -> list[Row]:
@@ -59,24 +58,24 @@ def _standing(pin: Pinned, caller: Pinned | None) -> Row:
 def _explain(pin: Pinned, earlier: Row, *, code: CodeMap, blame: Blame, dirty: set[str]) -> Row:
     """Find the commit and the diff, unless the last check found them for this very code."""
     if not pin.reason:
-        return {"basis": "intact", "change": None, "changed_at": None, "provisional": False}
+        return {"basis": "intact", "change": None, "changed_at": None}
     now = code.text(pin.now) if pin.now else b""
     paths = list(dict.fromkeys(filter(None, (pin.now and pin.now.path, pin.home, pin.path))))
     basis = blake2b(repr((pin.reason, pin.symbol, paths)).encode() + now, digest_size=8).hexdigest()
-    if earlier.get("basis") == basis and not earlier["provisional"]:
-        return {name: earlier[name] for name in ("basis", *_EXPLANATION)}
+    if earlier.get("basis") == basis and not earlier["change"]["uncommitted"]:
+        return {name: earlier[name] for name in ("basis", "change", "changed_at")}
     commit = blame.culprit(pin, paths, now)
     change = {
         "path": paths[0],
         "symbol": pin.symbol,
         "commit": commit.id if commit else None,
         "diff": None if pin.text is None else short_diff(pin.text, now),
+        "uncommitted": commit is None and not dirty.isdisjoint(paths),
     }
     return {
         "basis": basis,
         "change": change,
         "changed_at": clock.stamp(commit.time) if commit else None,
-        "provisional": commit is None and not dirty.isdisjoint(paths),
     }
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from omni_memory.query.reader import Reader
@@ -25,14 +26,8 @@ class Definition(NamedTuple):
 class File(NamedTuple):
     blob: str
     content: bytes
-    outline: "Outline | None"
-
-
-def definitions_in(path: str, outline: "Outline | None") -> list[Definition]:
-    return [
-        Definition(path, s.symbol, s.kind, s.line, s.end_line, s.fingerprint, s.body)
-        for s in (outline.symbols if outline else ())
-    ]
+    #: Whether the index has this very version.
+    indexed: bool
 
 
 class Worktree:
@@ -41,51 +36,44 @@ class Worktree:
     def __init__(self, checkout: Checkout, reader: Reader) -> None:
         self.checkout, self.reader = checkout, reader
         self.commit = checkout.head()[1]
-        self._files: dict[str, File | None] = {}
-        self._definitions: dict[str, dict[str, Definition]] = {}
+        self._outlines: dict[str, Outline | None] = {}
+        self.file, self.definitions = cache(self._file), cache(self._definitions)
 
     def parse(self, paths: Iterable[str]) -> None:
-        """Read these files in one batch."""
-        contents = {path: self._read(path) for path in set(paths) - self._files.keys()}
-        sources = {
-            path: (path, content)
-            for path, content in contents.items()
-            if content is not None and len(content) <= MAX_FILE_BYTES
-        }
-        found = {}
-        if sources:
+        """Outline these files in one batch."""
+        files = {path: self.file(path) for path in set(paths) - self._outlines.keys()}
+        self._outlines |= dict.fromkeys(files)
+        readable = {p: f for p, f in files.items() if f and len(f.content) <= MAX_FILE_BYTES}
+        if readable:
             from omni_memory.pipeline.parsing.outlines import outlines
 
-            found = {path: made for path, made in outlines(sources).items() if not made.skipped}
-        for path, content in contents.items():
-            if content is None:
-                self._files[path] = None
-                continue
-            indexed = self.reader.blob(path)
-            same = indexed and is_blob(content, indexed)
-            blob = indexed if indexed and same else blob_id(content, like=self.commit)
-            self._files[path] = File(blob, content, found.get(path))
-            self._definitions[path] = {d.symbol: d for d in definitions_in(path, found.get(path))}
+            found = outlines({path: (path, file.content) for path, file in readable.items()})
+            self._outlines |= {path: made for path, made in found.items() if not made.skipped}
 
-    def file(self, path: str) -> File | None:
-        if path not in self._files:
+    def outline(self, path: str) -> "Outline | None":
+        if path not in self._outlines:
             self.parse([path])
-        return self._files[path]
+        return self._outlines[path]
 
-    def definitions(self, path: str) -> dict[str, Definition]:
+    def _definitions(self, path: str) -> dict[str, Definition]:
         """Return a file's symbols by their qualified names."""
-        if path not in self._definitions:
-            content = self._read(path)
-            if content is not None and is_blob(content, self.reader.blob(path)):
-                self._definitions[path] = {
-                    row["symbol"]: Definition(*(row[name] for name in Definition._fields))
-                    for row in self.reader.definitions(path=path)
-                }
-            else:
-                self.parse([path])
-        return self._definitions.get(path, {})
+        file = self.file(path)
+        if file and file.indexed and path not in self._outlines:
+            rows = self.reader.definitions(path=path)
+        else:
+            outline = self.outline(path)
+            rows = [s._asdict() | {"path": path} for s in (outline.symbols if outline else ())]
+        return {
+            row["symbol"]: Definition(*map(row.__getitem__, Definition._fields)) for row in rows
+        }
 
-    def _read(self, path: str) -> bytes | None:
+    def _file(self, path: str) -> File | None:
         """An imported anchor may name a path behind a link, which could lead anywhere."""
         folder = os.path.dirname(os.path.normpath(os.path.join(self.checkout.root, path)))
-        return read_file(self.checkout, path) if os.path.realpath(folder) == folder else None
+        content = read_file(self.checkout, path) if os.path.realpath(folder) == folder else None
+        if content is None:
+            return None
+        blob = self.reader.blob(path)
+        if blob and (is_blob(content, blob) or len(content) > MAX_FILE_BYTES):
+            return File(blob, content, True)
+        return File(blob_id(content, like=self.commit), content, False)

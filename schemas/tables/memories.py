@@ -23,7 +23,7 @@ ANCHOR = record(
     commit=TEXT,
     callers=pa.list_(CALLER),
 )
-CHANGE = record(path=TEXT, symbol=TEXT, commit=TEXT, diff=TEXT)
+CHANGE = record(path=TEXT, symbol=TEXT, commit=TEXT, diff=TEXT, uncommitted=FLAG)
 
 #: A `Memory` less its derived fields. `metadata` is JSON. `digest` is a hash of the other columns,
 #: by which a later stage finds the rows that it has not seen.

@@ -1,5 +1,9 @@
 """What `check` keeps between runs, so that it looks only at what a change could affect."""
 
+from collections.abc import Iterable
+
+import pyarrow as pa
+
 from omni_memory.schemas.tables.memories import ANCHOR, CHANGE, TEXTS
 from omni_memory.schemas.tables.table import FLAG, TEXT, Table, columns
 
@@ -8,7 +12,7 @@ STANDINGS = Table(
     "worktree",
     "key",
     "Each distinct anchor: where its file (`home`) and its code are now, why it is stale, and "
-    "the paths and names to `watch`. `provisional` marks a change that is not committed yet.",
+    "the paths and names to `watch`.",
     columns(
         key=TEXT,
         anchor=ANCHOR,
@@ -20,7 +24,6 @@ STANDINGS = Table(
         unverified=FLAG,
         change=CHANGE,
         changed_at=TEXT,
-        provisional=FLAG,
         basis=TEXT,
         watch=TEXTS,
     ),
@@ -28,7 +31,12 @@ STANDINGS = Table(
 CHECKED = Table(
     "checked",
     "worktree",
-    "path",
-    "The files as the last check saw them. The row with an empty path has that check's commit.",
-    columns(path=TEXT, blob=TEXT, skipped=TEXT),
+    "key",
+    "What the last check saw: each file's blob, and under `/commit` and `/memories` the rest.",
+    columns(key=TEXT, version=TEXT),
 )
+
+
+def keys(values: Iterable[str]) -> pa.Table:
+    """Make a view of one column, `key`, for a query to select by."""
+    return pa.table({"key": pa.array(list(values), TEXT)})

@@ -26,10 +26,10 @@ def gone_at(repo, memory_id):
 def test_an_edit_counts_at_once_gains_its_commit_and_is_undone_by_a_revert(shop, note):
     shop.write(with_total(CHANGED))
     change = checked(shop, note).change
-    assert change["commit"] is None
+    assert (change["commit"], change["uncommitted"]) == (None, True)
     assert "-     tax = price * 19\n+     tax = price * 21" in change["diff"]
     commit = shop.commit("Raise the rate")
-    assert checked(shop, note).change == change | {"commit": commit}
+    assert checked(shop, note).change == change | {"commit": commit, "uncommitted": False}
     shop.git("commit", "--amend", "-m", "Raise the tax rate")
     assert checked(shop, note).change["commit"] == shop.git("rev-parse", "HEAD")
     shop.git("revert", "--no-edit", "HEAD")
@@ -134,6 +134,17 @@ def test_removed_code_is_dated_and_found_again_wherever_it_returns(shop, note):
     memory = checked(shop, note)
     assert (state(memory), memory.anchors[0]["path"]) == ("changed", "rates.py")
     assert gone_at(shop, note) is None
+
+
+def test_code_of_an_unmerged_branch_is_not_dated_as_gone_from_the_base(shop):
+    shop.git("switch", "-c", "fees")
+    shop.write(with_total(f"{TOTAL}\ndef fee():\n    return 2\n"))
+    memory = shop.project.remember("Fees are flat.", symbols=["fee"])
+    shop.commit("Fees")
+    shop.git("switch", "main")
+    shop.commit("Raise", with_total(CHANGED))
+    assert checked(shop, memory.id).change["commit"] is None
+    assert gone_at(shop, memory.id) is None
 
 
 def test_a_file_anchor_follows_an_uncommitted_move_and_ignores_line_ends(repo):

@@ -52,6 +52,14 @@ def test_converted_line_ends_are_no_change(shop, note):
     assert state(served(shop, "tax.py")) == state(checked(shop, note)) == "fresh"
 
 
+def test_a_folder_that_a_sparse_checkout_leaves_out_is_not_removed(repo):
+    repo.commit("Start", {"tax/vat.py": TOTAL, "web/app.py": "A = 1"})
+    repo.project.remember("Totals are gross.", symbols=["total"])
+    repo.git("sparse-checkout", "set", "web")
+    repo.project.check()
+    assert state(served(repo, "tax/vat.py")) == "fresh"
+
+
 def test_no_ignored_file_is_read_and_the_file_set_is_git_s(shop):
     shop.commit("Ignore", {"web/.gitignore": "out/\n", "web/app.py": "def serve():\n    pass\n"})
     out = shop.path / "web" / "out"
