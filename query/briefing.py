@@ -34,6 +34,7 @@ _OUTCOMES = ("task_completion", "summary")
 _RULES_FIRST = 0.7
 _SHORTEST_LINE = 45
 _SPARE = 4
+_MAX_MARKED = 10
 _MAX_CONFLICTS, _MAX_PREFERENCES, _MAX_MINED, _MAX_REMINDERS = 2, 3, 3, 200
 
 
@@ -74,13 +75,18 @@ def _each(memories: Sequence[Memory]) -> list[list[Memory]]:
 
 def _conflicts(reader: Reader) -> list[list[Memory]]:
     """Return pairs that still stand, of which somebody said at least one; the newer first."""
-    pairs: dict[frozenset[str], list[Memory]] = {}
-    for memory in reader.find(Where(conflicted=True, origins=_SAID), 2 * _MAX_CONFLICTS):
-        rivals = (reader.get(id_) for id_ in memory.conflicts[-3:])
+    pairs: list[list[Memory]] = []
+    # Stored forms are read, since working out every rival of every one would take a hook's time.
+    for memory in reader.find(Where(conflicted=True, origins=_SAID), _MAX_MARKED, stored=True):
+        paired = {held.id for pair in pairs for held in pair}
+        ids = [] if memory.id in paired else [i for i in memory.conflicts if i not in paired]
+        rivals = map(reader.stored, reversed(ids[-2:]))
         if rival := next((r for r in rivals if r and reader.serves(r)), None):
-            pair = sorted([memory, rival], key=lambda m: m.created_at, reverse=True)
-            pairs[frozenset((memory.id, rival.id))] = pair
-    return list(pairs.values())[:_MAX_CONFLICTS]
+            pair = [memory.replace(conflicts=[rival.id]), rival.replace(conflicts=[memory.id])]
+            pairs.append(sorted(pair, key=lambda m: m.created_at, reverse=True))
+        if len(pairs) == _MAX_CONFLICTS:
+            break
+    return pairs
 
 
 def _recent(reader: Reader, most: int) -> list[Memory]:
@@ -100,7 +106,8 @@ def _recent(reader: Reader, most: int) -> list[Memory]:
         found += inherited if len(inherited) >= most else reader.find(said, most)
         found = list({memory.id: memory for memory in found}.values())
     if len(found) < _MAX_MINED:
-        found += reader.find(Where(kinds=_LASTING[:3], origins=["mined"]), _MAX_MINED)
+        mined = Where(kinds=_LASTING[:3], origins=["mined"], freshness=["fresh", "unanchored"])
+        found += reader.find(mined, _MAX_MINED)
     return found
 
 

@@ -87,7 +87,7 @@ class Reader(CodeGraph):
         self, where: Where = ACTIVE, limit: int | None = None, offset: int = 0, stored: bool = False
     ) -> list[Memory]:
         """Return memories, newest first; with `stored`, as they are kept."""
-        if where.conflicted and self._count(where) <= _CONFLICTS_READ:
+        if where.conflicted and not stored and self._count(where) <= _CONFLICTS_READ:
             standing = [memory for memory in self._newest(where) if memory.conflicts]
             return standing[offset:][:limit]
         return self._newest(where, None, limit, offset, stored)

@@ -187,9 +187,12 @@ class MemoryTools(Tools):
 
 
 def _in_full(memory: Memory) -> list[str]:
-    facts = [f"created {memory.created_at} by {memory.author or 'unknown'} on {memory.branch}"]
+    made = {"created": memory.created_at, "by": memory.author, "on": memory.branch}
+    facts = [" ".join(f"{word} {value}" for word, value in made.items() if value)]
     for source in memory.sources[:5]:
-        facts.append(f"from {source['type']} {source['ref']}: {source.get('quote') or ''}")
+        quote = source.get("quote") or ""
+        evidence = "" if quote in memory.text else quote
+        facts.append(f"from {source['type']} {source['ref']}: {evidence}")
     lists = {"tags": memory.tags, "entities": memory.entities}
     facts += [f"{name}: {', '.join(values)}" for name, values in lists.items() if values]
     facts += [f"earlier text: {revision['text']}" for revision in memory.revisions[-3:]]

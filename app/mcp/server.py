@@ -11,6 +11,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
+from pydantic import ValidationError
 
 from omni_memory.mcp.continuity import ContinuityTools
 from omni_memory.mcp.coordination import CoordinationTools
@@ -67,7 +68,13 @@ class Server(MCPServer[None]):
         if context and (params := context.session.client_params):
             self._session.client = params.client_info.name
         tool = next((tool for tool in await self.list_tools() if tool.name == name), None)
-        return await super().call_tool(name, _tidy(tool, arguments) if tool else {}, context)
+        try:
+            return await super().call_tool(name, _tidy(tool, arguments) if tool else {}, context)
+        except ToolError as error:
+            if not isinstance(cause := error.__cause__, ValidationError):
+                raise
+            faults = (f"{fault['loc'][0]}: {fault['msg']}" for fault in cause.errors()[:3])
+            raise ToolError("; ".join(faults)) from None
 
 
 def make_server(project: Project, agent: str | None = None) -> Server:

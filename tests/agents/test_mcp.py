@@ -136,6 +136,7 @@ def test_a_secret_is_in_no_file_log_or_reply(shop, home, capfd):
 def test_mistakes_come_back_as_one_clear_line(call, project):
     assert "no memory" in call("explore", id="nothing", fails=True)
     assert "it takes query, mode, kind" in call("recall", kinds=["fact"], fails=True)
+    assert call("remember", fails=True) == "text: Field required"
     assert "needs some text" in call("remember", text="", fails=True)
     assert "not found" in call("checkpoint", action="resume", task="Never saved", fails=True)
     project.configure("enabled", False)
