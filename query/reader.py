@@ -74,6 +74,11 @@ class Reader(CodeGraph):
         pinning = (e for e in self._entries if e["op"] == "put" or "anchors" in e.get("set", ()))
         return {entry["id"] for entry in pinning}
 
+    @cached_property
+    def hashed(self) -> dict[tuple[str, int], set[str]]:
+        """The blob ids of the worktree files that `verify` has read, by path and length of id."""
+        return {}
+
     def get(self, memory_id: str) -> Memory | None:
         """Return one memory as it stands here, whatever its status or branch."""
         memory = self.stored(memory_id)

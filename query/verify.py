@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from omni_memory.workspace.blobs import MAX_FILE_BYTES, blob_ids, read_file
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -46,11 +48,11 @@ def _verify(memory: Memory, tree: _Tree) -> Memory:
 
 
 class _Tree:
-    """The working tree, each file of which is read once."""
+    """The working tree, each file of which is read once for a reader."""
 
     def __init__(self, reader: Reader, checkout: Checkout) -> None:
         self.reader, self._checkout = reader, checkout
-        self._contents: dict[str, bytes | None] = {}
+        self._blobs = reader.hashed
 
     def state(self, anchor: Anchor, checked: bool) -> str:
         path = anchor["path"]
@@ -74,17 +76,13 @@ class _Tree:
         return _CHECKED if checked and checkout.head()[1] == self.reader.head else _EDITED
 
     def _holds(self, path: str, blob: str | None) -> bool:
-        from omni_memory.workspace.blobs import is_blob, read_file
-
-        if path not in self._contents:
-            self._contents[path] = read_file(self._checkout, path)
-        content = self._contents[path]
-        return content is not None and is_blob(content, blob)
+        if blob and (path, len(blob)) not in self._blobs:
+            content = read_file(self._checkout, path)
+            self._blobs[path, len(blob)] = set() if content is None else blob_ids(content, blob)
+        return bool(blob and blob in self._blobs[path, len(blob)])
 
     def _large_and_old(self, path: str) -> bool:
         """A file that is too large to hash in a hook is judged by its date."""
-        from omni_memory.workspace.blobs import MAX_FILE_BYTES
-
         status = os.lstat(os.path.join(self._checkout.root, path))
         manifest = self._checkout.local("cache", "manifest.json")
         if status.st_size <= MAX_FILE_BYTES or not manifest or not os.path.exists(manifest):

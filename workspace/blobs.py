@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from omni_memory.workspace.checkout import Checkout
 
 MAX_FILE_BYTES = 1_000_000
+#: Below this size, Python's own SHA-1 is done before `hashlib` could load OpenSSL's.
+_SMALL = 500_000
 
 
 def blob_id(content: bytes, like: str | None = None) -> str:
     """Return the id that git would give `content`, in the hash of the object id `like`."""
-    name = "sha256" if like and len(like) == 64 else "sha1"
-    return hashlib.new(name, b"blob %d\0%s" % (len(content), content)).hexdigest()
+    data = b"blob %d\0%s" % (len(content), content)
+    is_sha256 = like is not None and len(like) == 64
+    if not is_sha256 and len(data) < _SMALL and "hashlib" not in sys.modules:
+        try:
+            from _sha1 import sha1  # type: ignore[import-not-found, unused-ignore]
+        except ImportError:  # a build of Python may leave it out
+            from hashlib import sha1
+        return str(sha1(data).hexdigest())
+    import hashlib
+
+    return hashlib.new("sha256" if is_sha256 else "sha1", data).hexdigest()
 
 
 def read_file(checkout: Checkout, path: str) -> bytes | None:
@@ -27,8 +38,11 @@ def read_file(checkout: Checkout, path: str) -> bytes | None:
         return file.read(MAX_FILE_BYTES + 1)
 
 
+def blob_ids(content: bytes, like: str | None) -> set[str]:
+    """Return the ids that a worktree file may have in git, which can convert its line ends."""
+    forms = [content, content.replace(b"\r\n", b"\n")] if b"\r" in content else [content]
+    return {blob_id(form, like) for form in forms}
+
+
 def is_blob(content: bytes, blob: str | None) -> bool:
-    """Whether a worktree file holds `blob`, allowing for git's conversion of line ends."""
-    if blob_id(content, like=blob) == blob:
-        return True
-    return b"\r\n" in content and blob_id(content.replace(b"\r\n", b"\n"), like=blob) == blob
+    return blob in blob_ids(content, like=blob)

@@ -25,6 +25,7 @@ def locate(pins: Sequence[Pinned], code: CodeMap, history: History) -> None:
     lookalikes = code.lookalikes({key for pin in lost for key in marks(pin)})
     for pin in lost:
         pin.now, pin.reason = next(_successors(pin, code, lookalikes), (None, "removed"))
+        pin.rivals = {c.path for key in marks(pin) for c in lookalikes.get(key, [])[:_NAMESAKES]}
 
 
 def marks(pin: Pinned) -> list[str]:

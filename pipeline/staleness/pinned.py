@@ -29,6 +29,8 @@ class Pinned:
     now: Code | None = None
     reason: str | None = None
     unverified: bool = False
+    #: The files of other code that it could have been mistaken for.
+    rivals: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         anchor = self.anchor

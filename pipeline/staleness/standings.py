@@ -85,7 +85,7 @@ def _watch(pin: Pinned, moved_callers: Sequence[Pinned]) -> list[str]:
     for one in (pin, *moved_callers):
         keys.update(filter(None, (one.path, one.home, one.now and one.now.path)))
         if not one.now or (one.now.path, one.now.symbol) != (one.home, one.symbol):
-            keys.update(marks(one))
+            keys.update(marks(one), one.rivals)
     if pin.now and pin.now.line and pin.commit and not pin.reason:
         keys.add(f"{pin.now.path}::{pin.now.symbol}")
     return sorted(keys)
