@@ -46,14 +46,19 @@ def set_lock(checkout: Checkout | None, memory: Memory, locked: bool) -> Memory:
 
 
 def edit(
-    reader: Reader, memory: Memory, text: str | None, kind: str | None, tags: Sequence[str] | None
+    reader: Reader,
+    memory: Memory,
+    text: str | None,
+    kind: str | None,
+    tags: Sequence[str] | None,
+    private: bool | None,
 ) -> Memory:
     """Change a memory under its id. The earlier text is kept, and conflicts are judged afresh."""
     from omni_memory.jobs.remember import checked_text, find_rivals
 
     if kind is not None and kind not in KINDS:
         raise UsageError(f"the kind must be one of {', '.join(KINDS)}, not {kind!r}")
-    given = {"text": None if text is None else checked_text(text), "kind": kind}
+    given = {"text": None if text is None else checked_text(text), "kind": kind, "private": private}
     wanted = redact_all(given | {"tags": None if tags is None else list(dict.fromkeys(tags))})
     changes = {k: v for k, v in wanted.items() if v is not None and v != getattr(memory, k)}
     if "kind" in changes:

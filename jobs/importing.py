@@ -1,19 +1,27 @@
 """Importing memories: all of a file or none of it, and never over one that is there."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
-from omni_memory.jobs.branches import stamp
+from omni_memory.jobs.lifetimes import expiry
 from omni_memory.jobs.reading import open_reader, refresh
 from omni_memory.jobs.remember import identify
 from omni_memory.pipeline.anchors import pin
 from omni_memory.pipeline.records import parse_record
+from omni_memory.query.reader import Reader
+from omni_memory.query.scope import Scope
 from omni_memory.schemas import entries
 from omni_memory.schemas.memory import Memory
 from omni_memory.workspace import clock, journals
+from omni_memory.workspace.branches import ledger
+from omni_memory.workspace.branches.stamps import named, stamp
 from omni_memory.workspace.checkout import Checkout
+from omni_memory.workspace.errors import OmniError
 from omni_memory.workspace.redact import redact
+
+MAX_RECORDS = 1_000_000
 
 
 @dataclass
@@ -26,21 +34,18 @@ class ImportReport:
 
 
 def import_records(
-    checkout: Checkout | None, records: Iterable[dict[str, Any]], scope: str = "project"
+    checkout: Checkout | None, records: Iterable[tuple[str, object]], scope: str = "project"
 ) -> ImportReport:
-    memories = [parse_record(record, f"record {n}") for n, record in enumerate(records, 1)]
-    reader, report, now = open_reader(checkout), ImportReport(), clock.stamp()
-    here = stamp(checkout) if checkout and scope == "project" else (None, None)
-    new: dict[str, Memory] = {}
-    for memory in memories:
-        memory.text, memory.scope = redact(memory.text), scope
-        memory.id = memory.id or next(identify(memory))
-        memory.created_at = memory.created_at or now
-        if scope == "global":
-            memory.anchors, memory.branch, memory.branch_id = [], None, None
-        elif memory.origin == "imported" and memory.branch is None:
-            memory.branch, memory.branch_id = here
-        held = new.get(memory.id) or reader.get(memory.id)
+    """Each record comes after the place where it stands, by which a fault is reported."""
+    reader, report = open_reader(checkout), ImportReport()
+    filer, new = _Filer(reader, scope), dict[str, Memory]()
+    for count, (where, record) in enumerate(records, 1):
+        if count > MAX_RECORDS:
+            raise OmniError(
+                f"{where} is past the limit of {MAX_RECORDS:,} memories; split the file"
+            )
+        memory = filer.file(parse_record(record, where), cast(dict[str, Any], record))
+        held = new.get(memory.id) or reader.stored(memory.id)
         if held is None or (held.origin == "mined" and _judged_otherwise(held, memory)):
             new[memory.id] = memory
         elif memory.text in (held.text, *(revision["text"] for revision in held.revisions)):
@@ -52,10 +57,46 @@ def import_records(
         for memory in new.values():
             memory.anchors = [next(pinned) for _ in memory.anchors]
     journals.record(checkout, map(entries.put, new.values()), scope)
-    if checkout and new:
+    report.imported, marks = len(new), Counter(memory.branch_id for memory in new.values())
+    new.clear()  # the job below needs the room
+    if checkout and report.imported:
         refresh(checkout)
-    report.imported = len(new)
+        hidden = Scope(checkout, reader.settings).hidden
+        if elsewhere := sum(count for id_, count in marks.items() if id_ in hidden):
+            report.notes.append(f"On unmerged branches, and not served here: {elsewhere:,}.")
     return report
+
+
+class _Filer:
+    """Gives a record what it lacks: an id, a date, a lifetime and a branch."""
+
+    def __init__(self, reader: Reader, scope: str) -> None:
+        self.checkout, self.settings, self.scope = reader.checkout, reader.settings, scope
+        self.now = clock.stamp()
+        self.marks = ledger.load(self.checkout)["marks"] if self.checkout else {}
+        self._branches: dict[str | None, tuple[str | None, str | None]] = {}
+
+    def file(self, memory: Memory, record: dict[str, Any]) -> Memory:
+        memory.text, memory.scope = redact(memory.text), self.scope
+        memory.created_at = memory.created_at or self.now
+        if "expires_at" not in record and not memory.expires_at:
+            memory.expires_at = expiry(memory.kind, min(memory.created_at, self.now), self.settings)
+        if self.checkout is None or self.scope == "global":
+            memory.anchors, memory.branch, memory.branch_id = [], None, None
+        elif record.get("merged") is True and memory.branch_id not in self.marks:
+            memory.branch_id = None
+        memory.id = memory.id or next(identify(memory))
+        unplaced = (
+            memory.origin == "imported" and not memory.branch_id and "branch_id" not in record
+        )
+        if self.checkout and self.scope == "project" and unplaced:
+            memory.branch, memory.branch_id = self._branch(self.checkout, memory.branch)
+        return memory
+
+    def _branch(self, checkout: Checkout, name: str | None) -> tuple[str | None, str | None]:
+        if name not in self._branches:
+            self._branches[name] = (name, named(checkout, name)[1]) if name else stamp(checkout)
+        return self._branches[name]
 
 
 def _judged_otherwise(held: Memory, brought: Memory) -> bool:

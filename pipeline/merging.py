@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -79,7 +79,7 @@ def collapse(duplicate: Memory, keeper: Memory) -> "list[Entry]":
     """Retire a duplicate, and give the keeper what only the duplicate had."""
     more = {name: getattr(duplicate, name) for name in ("tags", "entities", "sources")}
     more |= {"uses": duplicate.uses, "supersedes": [duplicate.id]}
-    taken = {"locked": True} if duplicate.locked else {}
+    taken: dict[str, Any] = {"locked": True} if duplicate.locked else {}
     taken |= {"anchors": duplicate.anchors} if duplicate.anchors and not keeper.anchors else {}
     add = {name: value for name, value in more.items() if value}
     return [

@@ -1,6 +1,7 @@
 """Checking a memory that comes from outside, such as a line of an import or a teammate's shard."""
 
 import posixpath
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -21,6 +22,12 @@ from omni_memory.workspace.errors import OmniError
 from omni_memory.workspace.redact import redact
 from omni_memory.workspace.text import shorten
 
+_DAYS = ("%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%a, %d %b %Y")
+_DATES = (
+    *(day + time for time in ("", " %H:%M", " %H:%M:%S", " %H:%M:%S %z") for day in _DAYS),
+    "%a %b %d %H:%M:%S %Y %z",  # git's own
+)
+
 
 def _one_of(choices: tuple[str, ...]) -> AfterValidator:
     def check(value: str) -> str:
@@ -36,6 +43,16 @@ def _as_stamp(moment: datetime) -> str:
     if moment.year < 1970:
         raise ValueError("must not be before 1970")
     return clock.stamp((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
+
+
+def _respelled(given: object) -> object:
+    """Read the usual spellings of a date that leave no doubt about day and month."""
+    if not isinstance(given, str) or given[4:5] == "-":
+        return given
+    for spelling in _DATES:
+        with suppress(ValueError):
+            return datetime.strptime(given.strip().replace(" GMT", " +0000"), spelling)
+    return given
 
 
 def _inside(path: str) -> str:
@@ -54,7 +71,7 @@ def _not_blank(text: str) -> str:
 Id = Annotated[str, Field(pattern=r"^\w[\w.:-]{0,79}$")]
 Hash = Annotated[str, Field(pattern=r"^\w{1,64}$")]
 Line = Annotated[int, Field(ge=1, lt=2**31)]
-Time = Annotated[datetime, AfterValidator(_as_stamp)]
+Time = Annotated[datetime, BeforeValidator(_respelled), AfterValidator(_as_stamp)]
 Path = Annotated[str, AfterValidator(_inside)]
 Text = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(_not_blank)]
 Words = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]

@@ -153,6 +153,11 @@ class Store:
         homes = {"main", self._home, *map(_schema_of, keep)}
         self._drop([listing for listing in self._listings.values() if listing.home not in homes])
 
+    def drop(self, tables: Collection[Table]) -> None:
+        """Drop derived tables in all worktrees, whose stages then run again."""
+        names = {table.name for table in tables}
+        self._drop([listing for listing in self._listings.values() if listing.name in names])
+
     def flush(self, scopes: Collection[str], keep: Collection[Table] = ()) -> None:
         """Drop every table of these scopes, in all worktrees, but those in `keep`."""
         kept = {table.name for table in keep}

@@ -29,7 +29,7 @@ class Scope:
     def __init__(self, checkout: Checkout | None, settings: Mapping[str, Any]) -> None:
         self.hidden: set[str] = set()
         self._checkout = checkout if settings["branch_aware"] else None
-        self._view = view = self._checkout and _current_view(self._checkout, settings)
+        self._view = view = _current_view(self._checkout, settings) if self._checkout else None
         #: Text that changes with the set of merged marks.
         self.merged = view["merged"] if view else ""
         if checkout and view and view["open"]:

@@ -15,6 +15,7 @@ from omni_memory.schemas.memory import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
     Entry = dict[str, Any]
@@ -70,6 +71,14 @@ def apply(entry: Entry, current: Memory | None) -> Memory | None:
         changes.setdefault("updated_at", entry["at"])
     changed = current.replace(**changes)
     return _just_pinned(changed) if "anchors" in changes else changed
+
+
+def replay(journalled: Iterable[Entry]) -> dict[str, Memory]:
+    """Return the memories that entries make from nothing. A repeated entry counts once."""
+    found: dict[str, Memory | None] = {}
+    for entry in {entry["uid"]: entry for entry in journalled}.values():
+        found[entry["id"]] = apply(entry, found.get(entry["id"]))
+    return {id_: memory for id_, memory in found.items() if memory}
 
 
 def touched(entry: Entry) -> list[str]:

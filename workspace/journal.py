@@ -79,8 +79,7 @@ class Journal:
             offset = file.seek(since[1] if holds else 0)
             data = file.read()
         data = data[: data.rfind(b"\n") + 1]
-        entries = [entry for line in data.splitlines() if (entry := _decode(line))]
-        return entries, (epoch, offset + len(data))
+        return decode(data), (epoch, offset + len(data))
 
     def position(self) -> Position:
         """Return where the journal ends."""
@@ -106,7 +105,7 @@ class Journal:
             )
 
     def _restart(self, entries: Iterable[Entry]) -> None:
-        write_atomic(self.path, _header() + b"".join(map(_encode, entries)), sync=True)
+        write_atomic(self.path, encode(entries), sync=True)
 
     def _mark_cut(self, file: BinaryIO) -> None:
         """Change the epoch in place, since a reader may have passed the point that was cut."""
@@ -122,6 +121,15 @@ class Journal:
         if words[1].isdecimal() and int(words[1]) > FORMAT:
             raise OmniError(f"{self.path} was written by a newer omni-memory; upgrade to open it")
         return words[2]
+
+
+def encode(entries: Iterable[Entry]) -> bytes:
+    """Return the content of a journal with these entries."""
+    return _header() + b"".join(map(_encode, entries))
+
+
+def decode(content: bytes) -> list[Entry]:
+    return [entry for line in content.splitlines() if (entry := _decode(line))]
 
 
 def _header() -> bytes:

@@ -8,6 +8,8 @@ from omni_memory.workspace import settings
 
 if TYPE_CHECKING:
     from omni_memory.jobs.conflicts import Conflict
+    from omni_memory.jobs.report import Report
+    from omni_memory.jobs.sharing import Contributor, ShareReport
     from omni_memory.jobs.topology import BranchInfo
 
 
@@ -43,3 +45,21 @@ class Branching(Base):
         from omni_memory.jobs.conflicts import history
 
         return history(self._reader(anywhere=True), self.show(memory_id))
+
+    def share(self, *, dry_run: bool = False) -> "ShareReport":
+        """Write the user's own shard under `.omni-memory/team/`, and say what is new in it."""
+        from omni_memory.jobs.sharing import share
+
+        return share(self.checkout, dry_run=dry_run)
+
+    def sync(self) -> "Report":
+        """Take in the team's shards, and check their memories against this clone's code."""
+        from omni_memory.jobs.run import run_job
+
+        return run_job(self.checkout, "sync")
+
+    def team(self) -> "list[Contributor]":
+        """Return who has contributed what."""
+        from omni_memory.jobs.sharing import contributors
+
+        return contributors(self.checkout)

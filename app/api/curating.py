@@ -18,11 +18,12 @@ class Curating(Base):
         *,
         kind: str | None = None,
         tags: Sequence[str] | None = None,
+        private: bool | None = None,
     ) -> Memory:
-        """Change a memory's text, kind or tags. Its id stays, and the earlier text is kept."""
+        """Change a memory's text, kind, tags or privacy. Its id and earlier text are kept."""
         from omni_memory.jobs.curate import edit
 
-        return edit(self._reader(anywhere=True), self.show(memory_id), text, kind, tags)
+        return edit(self._reader(anywhere=True), self.show(memory_id), text, kind, tags, private)
 
     def lock(self, memory_id: str) -> Memory:
         """Keep a memory from decaying and expiring, and put it at the head of the briefing."""

@@ -144,6 +144,15 @@ def test_a_squash_is_found_with_nearby_edits_and_resolved_conflicts(repo):
     assert sees(repo, memory)
 
 
+def test_a_squash_of_the_rest_follows_a_commit_that_went_ahead(repo):
+    memory = feature(repo)
+    work(repo, "other")
+    repo.git("cherry-pick", "feature")
+    assert not sees(repo, memory)
+    squash(repo, "feature")
+    assert sees(repo, memory)
+
+
 def test_other_work_in_the_same_files_is_no_merge(repo):
     switch(repo, "feature")
     memory = note(repo)

@@ -66,18 +66,40 @@ class Finder:
             picked = len(work.commits) == 1 and commit.subject == work.commits[0].subject
             yield Copy("cherry-pick" if picked else "squash", commit)
         steps = [commit for commit in work.commits if self.files[commit.span]]
-        if len(work.commits) < 2 or not steps:
-            return
-        found = [self._holders(work, step.span, (step,)) for step in steps]
-        if not all(found):
-            return
-        graph = {commit.id: commit for holders in found for commit in holders}
-        for last in (commit for commit in self.targets if commit.id in graph):
+        found = [self._holders(work, s.span, (s,)) for s in steps] if len(work.commits) > 1 else []
+        picks = {commit.id: commit for holders in found for commit in holders}
+        for last in (c for c in self.targets if c.id in picks) if all(found) else ():
             others = [[c for c in holders if self._leads(c, last)] for holders in found]
             if all(others):
-                picked = {holders[0].id for holders in others}
-                in_a_row = sum(graph[id_].parents[0] not in picked for id_ in picked) == 1
+                taken = {holders[0].id for holders in others}
+                in_a_row = sum(picks[id_].parents[0] not in taken for id_ in taken) == 1
                 yield Copy("rebase" if in_a_row else "cherry-pick", last)
+        if not found or not all(found):
+            yield from (Copy("squash", commit) for commit in self._finishers(work, picks))
+
+    def _finishers(self, work: Work, picks: dict[str, Commit]) -> Iterator[Commit]:
+        """Yield the squashes of what was left, after some commits or files had gone ahead."""
+        files, own = self.files[work.span], {commit.id for commit in work.commits}
+        touching = sorted({n for path in files for n in self.touching.get(path, ())}, reverse=True)
+        near = [self.targets[n] for n in touching if self.targets[n].id not in own]
+        same = (c for c in near if not files.items().isdisjoint(self.files[c.span].items()))
+        if not (ahead := picks | {commit.id: commit for commit in same}) or len(near) < 2:
+            return
+        unread = {work.span, *(commit.span for commit in near)} - self.lines.keys()
+        self.lines |= commits.changed_lines(self.root, unread)
+        ours = self.lines[work.span]
+        for commit in near:
+            theirs = self.lines[commit.span]
+            missing, brought = ours - theirs, ours & theirs
+            if not missing or not (brought == theirs or len(brought) >= _DISTINCT_LINES):
+                continue
+            parts = [c for c in ahead.values() if missing & self.lines.get(c.span, set())]
+            if brought and missing <= set().union(*(self.lines[c.span] for c in parts)):
+                apart = commits.between(self.root, [c.id for c in parts], [commit.id])
+                inherited = commits.contains(self.root, [work.tip], commit.id)
+                before = (self.lines[c.span] for c in parts if c.id not in apart)
+                if not inherited and missing <= set().union(*before):
+                    yield commit
 
     def _leads(self, commit: Commit, last: Commit) -> bool:
         return commit is last or commits.contains(self.root, [last.id], commit.id)

@@ -103,6 +103,12 @@ def exists(checkout: Checkout) -> bool:
     return os.path.exists(checkout.in_store(FILE))
 
 
+def is_lost(checkout: Checkout) -> bool:
+    """Whether there was a ledger, which is now damaged or gone."""
+    was = exists(checkout) or os.path.exists(checkout.in_store(VIEW))
+    return was and not read_state(checkout.in_store(FILE))
+
+
 def load(checkout: Checkout) -> Ledger:
     held = read_state(checkout.in_store(FILE))
     if held.get("format", FORMAT) > FORMAT:

@@ -79,6 +79,15 @@ def git_dirs(checkout: Checkout) -> dict[str, str]:
     return found
 
 
+def worktree_roots(checkout: Checkout) -> list[str]:
+    """Return the top folder of each worktree, the main one first unless the repository is bare."""
+    main, name = os.path.split(checkout.common_dir)
+    linked = (path for worktree, path in git_dirs(checkout).items() if worktree)
+    files = (os.path.join(path, _text(os.path.join(path, "gitdir"))) for path in linked)
+    roots = [main] * (name == ".git") + [os.path.realpath(os.path.dirname(file)) for file in files]
+    return list(dict.fromkeys([*roots, checkout.root]))
+
+
 def _text(path: str) -> str:
     return (read_bytes(path) or b"").decode(errors="replace").strip()
 

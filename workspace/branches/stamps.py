@@ -17,18 +17,21 @@ def stamp(checkout: Checkout) -> tuple[str | None, str | None]:
 def named(checkout: Checkout, name: str | None) -> tuple[str | None, str | None]:
     """Return them for the branch that now has this name, else for the base."""
     tip = refs.tip(checkout, f"refs/heads/{name}") if name else None
-    return _stamp(checkout, name, tip, past=True) if tip else (base_name(checkout), None)
+    return _stamp(checkout, name, tip, past=True) if tip else (base(checkout)[0], None)
 
 
-def base_name(checkout: Checkout) -> str | None:
+def base(checkout: Checkout) -> tuple[str | None, list[str]]:
+    """Return the base's name and its tips."""
     view = ledger.load_view(checkout)
-    return refs.base(checkout, settings.load(checkout)["base_branch"], view and view["base"])[0]
+    return refs.base(
+        checkout, settings.load(checkout)["base_branch"], view["base"] if view else None
+    )
 
 
 def _stamp(
     checkout: Checkout, name: str | None, tip: str | None, *, past: bool
 ) -> tuple[str | None, str | None]:
-    if name == base_name(checkout):
+    if name == base(checkout)[0]:
         return name, None
     values, view = settings.load(checkout), ledger.load_view(checkout)
     head = view and ledger.known_head(checkout, values, view, name, tip)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from omni_memory.workspace.branches import commits, ledger, reflogs, refs, resets
+from omni_memory.workspace.branches import commits, ledger, marks, reflogs, refs, resets
 from omni_memory.workspace.branches.identity import Tracker, lineage
 from omni_memory.workspace.branches.landings import Landings
 from omni_memory.workspace.branches.ledger import own_commits
@@ -32,6 +32,7 @@ class Survey:
 
     def __init__(self, checkout: Checkout, settings: Mapping[str, Any]) -> None:
         self.checkout, self.ledger = checkout, ledger.load(checkout)
+        lost = not self.ledger["branches"] and ledger.is_lost(checkout)
         self.branches, self.marks = self.ledger["branches"], self.ledger["marks"]
         self._earlier = ledger.load_view(checkout)
         earlier_base = self._earlier["base"] if self._earlier else None
@@ -42,6 +43,8 @@ class Survey:
         #: For each open mark, the tips whose arrival anywhere brings it there.
         self.carriers: dict[str, list[str]] = {}
         self.view: View | None = None
+        if lost:
+            marks.adopt_journalled(self)
 
     def judge(self, also: Iterable[str] = (), *, thorough: bool = False) -> "View":
         """Settle the open marks, and test the last tips of the branches in `also`."""
@@ -210,12 +213,13 @@ class Survey:
 
     def _heads(self, names: list[str | None], open_ids: list[str]) -> "dict[str, Head]":
         """A branch sees its own marks, its parents', and those whose work it contains."""
-        by_branch, by_commit = defaultdict(list), defaultdict(list)
+        by_branch: dict[str, list[str]] = defaultdict(list)
+        by_commit: dict[str, list[str]] = defaultdict(list)
         for id_ in open_ids:
             mark = self.marks[id_]
             by_branch[mark["branch"]] += [] if mark["dropped_at"] else [id_]
-            for tip in self.carriers[id_]:
-                for commit in (tip, *self.branches[mark["branch"]]["copies"].get(tip, ())):
+            for own in self.carriers[id_]:
+                for commit in (own, *self.branches[mark["branch"]]["copies"].get(own, ())):
                     by_commit[commit].append(id_)
         heads: dict[str, Head] = {}
         for name in names:

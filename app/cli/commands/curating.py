@@ -26,18 +26,24 @@ def _show_one(memory: Memory) -> str:
 @click.argument("text", required=False)
 @click.option("--kind", type=click.Choice(KINDS, case_sensitive=False), help="Change its kind.")
 @click.option("--tag", "tags", multiple=True, help="Replace its tags.")
+@click.option("--private/--shared", default=None, help="Whether `share` leaves it out.")
 def edit(
-    project: Project, memory_id: str, text: str | None, kind: str | None, tags: Sequence[str]
+    project: Project,
+    memory_id: str,
+    text: str | None,
+    kind: str | None,
+    tags: Sequence[str],
+    private: bool | None,
 ) -> Memory:
     """Change a memory; its earlier text is kept. With no TEXT or option, open an editor."""
     if text == "-":
         text = click.get_text_stream("stdin").read()
-    elif text is None and not kind and not tags:
+    elif text is None and not kind and not tags and private is None:
         current = project.show(memory_id).text
         if not click.get_text_stream("stdin").isatty():
             raise click.UsageError("give the new TEXT, or - to read it from stdin")
         text = click.edit(current)
-    return project.edit(memory_id, text, kind=kind, tags=tags or None)
+    return project.edit(memory_id, text, kind=kind, tags=tags or None, private=private)
 
 
 @command("lock", under="Curate", example="lock k3f9a2c1qd", show=_show_one)
