@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 from omni_memory.jobs import amendments
-from omni_memory.jobs.branches import named
 from omni_memory.jobs.lifetimes import expiry
 from omni_memory.jobs.remember import find_rivals
 from omni_memory.pipeline.chats.findings import Finding
@@ -15,6 +14,7 @@ from omni_memory.query.code import last_name
 from omni_memory.query.reader import Reader
 from omni_memory.schemas.memory import Memory, branch_of, memory_id
 from omni_memory.workspace import clock, git, mentions
+from omni_memory.workspace.branches.stamps import named
 from omni_memory.workspace.checkout import Checkout
 
 if TYPE_CHECKING:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from omni_memory.jobs.branches import stamp
 from omni_memory.jobs.entities import canonical, mentioned
 from omni_memory.jobs.lifetimes import expiry
 from omni_memory.jobs.reading import open_reader
@@ -22,6 +21,7 @@ from omni_memory.schemas.memory import (
     memory_id,
 )
 from omni_memory.workspace import clock, git, journals
+from omni_memory.workspace.branches.stamps import stamp
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import NotFound, UsageError
 from omni_memory.workspace.redact import redact_all
