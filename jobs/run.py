@@ -20,6 +20,7 @@ from omni_memory.workspace.state import SIGNALS, State
 if TYPE_CHECKING:
     from omni_memory.pipeline.stage import Stage
 
+_PARSING = ("map", "check", "build")
 WAITING = "waiting for another job"
 #: What a job writes in the worktree. If one of these is gone or changed, there is work to do.
 _PRODUCTS = ("cache/manifest.json", "cache/*/*", "*.md")
@@ -46,6 +47,10 @@ def run_job(
     if stages or record.get("stamp") != [_inputs(state, options), _products(checkout)]:
 
         def work() -> None:
+            if name in _PARSING and not stages:
+                from omni_memory.pipeline.parsing.pool import warm_up
+
+                warm_up(1 if record else 2)
             _work(state, report, stages, options, progress or _silent, wait)
 
         _with_recovery(checkout, report, work)

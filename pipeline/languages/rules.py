@@ -29,6 +29,8 @@ class Rules(NamedTuple):
     groups: Words = _NONE
     bare_lists: Words = _NONE
     tuples: Words = _NONE
+    bare_blocks: Words = _NONE
+    flat: Words = _NONE
     prose: Words = _NONE
     bare_keys: Words = _NONE
     numbers: Words = _NONE

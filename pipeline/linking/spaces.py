@@ -82,7 +82,7 @@ def _choose(found: list[Definition], near: str, reopened: bool = False) -> Targe
     if reopened and all(d.kind in TYPES or d.kind == "module" for d in found):
         stem = found[0].symbol.rpartition(".")[2].lower()
         found = [min(found, key=lambda d: _stem(d.path) != stem)]
-    best = max(found, key=lambda d: len(posixpath.commonprefix([d.path, near])))
+    best = max(found, key=lambda d: (len(posixpath.commonpath([d.path, near])), -len(d.path)))
     return Target("symbol", best.path, best.symbol, best.kind, sure=len(found) == 1)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from inspect import cleandoc
 
 from tree_sitter import Node
 
@@ -41,7 +40,7 @@ def read_comments(
         quoted = _QUOTES.match(text_of(node))
         name = scope.match and scope.match.get("name")
         code = lines[name.start_point.row] if name else b""
-        text = cleandoc(quoted[2]) if quoted else ""
+        text = _dedented(quoted[2]) if quoted else ""
         found.append((node.start_point.row, scope.symbol, text, True, code))
     return [
         Comment(row + 1, symbol, redact(text.strip())[:MAX_COMMENT], is_doc, _code(code))
@@ -86,9 +85,16 @@ def _last_row(node: Node) -> int:
 
 def _unmarked(text: str) -> str:
     if text.startswith(("/*", "=begin")):
-        return cleandoc(_BLOCK_MARKS.sub("", text))
+        return _dedented(_BLOCK_MARKS.sub("", text))
     return _LINE_MARK.sub("", text).rstrip()
 
 
 def _code(line: bytes) -> str | None:
     return redact(line.decode(errors="replace").strip())[:_MAX_CODE] or None
+
+
+def _dedented(text: str) -> str:
+    """As `inspect.cleandoc`, whose module takes longer to load than a file does to parse."""
+    first, *rest = text.split("\n")
+    margin = min((len(line) - len(line.lstrip()) for line in rest if line.strip()), default=0)
+    return "\n".join([first.lstrip(), *(line[margin:] for line in rest)])

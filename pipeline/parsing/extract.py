@@ -33,7 +33,7 @@ _JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 def extract(grammar: Grammar, content: bytes, full: bool) -> Outline:
     source, rules = unify(content), grammar.rules
-    root = grammar.parser.parse(_blanked(source, rules.blanked)).root_node
+    root = grammar.parser.parse(_readable(source, rules.blanked)).root_node
     reading = Reading(rules, grammar.matches(root), len(source))
     comments, docstrings = (
         [(match.node, scope) for match, scope in reading.found[role]]
@@ -52,13 +52,18 @@ def extract(grammar: Grammar, content: bytes, full: bool) -> Outline:
     return Outline(fingerprint, None, symbols, prose, *map(_JSON.encode, links))
 
 
-def _blanked(source: bytes, pattern: str) -> bytes:
-    """Hide from the grammar what the pattern's group matches, as in `class DLL_EXPORT Name`."""
+def _readable(source: bytes, blanked: str) -> bytes:
+    """Hide from the grammar what it cannot read, and keep every byte's place.
+
+    That is invalid UTF-8, and what the pattern's group matches, as in `class DLL_EXPORT Name`.
+    """
 
     def blank(found: re.Match[bytes]) -> bytes:
         return found[0].replace(found[1], b" " * len(found[1]))
 
-    return re.sub(pattern.encode(), blank, source) if pattern else source
+    if not source.isascii():
+        source = source.decode(errors="surrogateescape").encode(errors="replace")
+    return re.sub(blanked.encode(), blank, source) if blanked else source
 
 
 def _facts(reading: Reading, chains: Chains) -> Facts:

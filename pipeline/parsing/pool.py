@@ -54,6 +54,12 @@ class _Worker:
 _idle: list[_Worker] = []
 
 
+def warm_up(count: int) -> None:
+    """Start workers now, so that they load on another core while the caller does."""
+    if not _idle and _cores() > 1:
+        _idle.extend(_Worker() for _ in range(count))
+
+
 def parse_all(jobs: Sequence[Job], full: bool) -> list[Outline]:
     batches, done = _batches(jobs), dict[int, Outline]()
     wanted = 1 + sum(len(content) for _, content in jobs) // _BYTES_PER_WORKER

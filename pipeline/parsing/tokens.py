@@ -18,7 +18,7 @@ _QUOTED = re.compile(rb"""([A-Za-z]{0,3})("{3}|'{3}|["'`])(.*)\2""", re.DOTALL)
 _PLAIN = re.compile(rb"""(["'])([^"'\\$#{`]*)\1""")
 #: Not a terminator or a line continuation.
 _GAP_WORD = re.compile(rb"(?:[^\s;\\]|\\(?!\n))+")
-_ESCAPE = re.compile(rb"\\(.)", re.DOTALL)
+_ESCAPE = re.compile(rb"\\([xu][0-9A-Fa-f]{2,4}|.)", re.DOTALL)
 _WORD = re.compile(rb"""(["'])([A-Za-z_$][\w$]*)\1""")
 _DECIMAL = re.compile(rb"(\d*)\.(\d*?)0*(e.*)?")
 _PLAIN_ESCAPES = {b'"': b'"', b"'": b"'", b"\n": b"", b"n": b"\n"}
@@ -123,6 +123,20 @@ class Tokens:
         if node.named_child_count != 1 or any(child.type == "," for child in node.children):
             self._out.append(_END)
 
+    def _bare_block(self, node: Node) -> None:
+        """Braces around one expression, which formatters add and remove as lines grow."""
+        items = [child for child in node.named_children if child.type not in self._rules.comments]
+        if len(items) == 1 and self._source[items[0].end_byte - 1] != ord(";"):
+            self._visit(items[0])
+        else:
+            self._plain(node)
+
+    def _flat(self, node: Node) -> None:
+        """Tokens without shape, for syntax that a grammar nests differently inside parentheses."""
+        before = len(self._out)
+        self._inside(node)
+        self._out[before:] = [token for token in self._out[before:] if token != _END]
+
     def _bare_key(self, node: Node) -> None:
         key, *rest = node.children
         if word := _WORD.fullmatch(self._text(key)):
@@ -181,11 +195,15 @@ class Tokens:
         if b"\\" in value and b"r" in prefix:
             value = value.replace(b"\\", b"\\\\")
         elif b"\\" in value:
-            value = _ESCAPE.sub(lambda found: _PLAIN_ESCAPES.get(found[1], found[0]), value)
+            value = _ESCAPE.sub(_unescaped, value)
         return prefix.translate(None, b"urf"), value
 
     def _text(self, node: Node) -> bytes:
         return self._source[node.start_byte : node.end_byte]
+
+
+def _unescaped(escape: re.Match[bytes]) -> bytes:
+    return escape[0].lower() if len(escape[1]) > 1 else _PLAIN_ESCAPES.get(escape[1], escape[0])
 
 
 @cache
@@ -202,6 +220,8 @@ def _handlers(grammar: Grammar) -> dict[int, Callable[[Tokens, Node], None]]:
             (rules.bare_keys, Tokens._bare_key),
             (rules.numbers, Tokens._number),
             (rules.tuples, Tokens._tuple),
+            (rules.bare_blocks, Tokens._bare_block),
+            (rules.flat, Tokens._flat),
             (rules.prose, Tokens._prose),
         )
         for node_type in node_types

@@ -45,9 +45,15 @@ def _outline(grammar: Grammar, content: bytes, full: bool) -> Outline:
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash here is no news
     sys.setrecursionlimit(_MAX_DEPTH)
     gc.disable()
+    gc.freeze()
     watchdog = _Watchdog(daemon=True)
+    watchdog.idle_since = time.monotonic()
     watchdog.start()
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         watchdog.idle_since = float("inf")

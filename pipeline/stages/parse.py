@@ -23,7 +23,7 @@ _NAMED_SKIPS = 5
 _CHANGED = """
 SELECT coalesce(f.path, p.path), f.blob
 FROM (FROM files WHERE skipped IS NULL) f FULL JOIN parsed p ON f.path = p.path
-WHERE f.blob IS DISTINCT FROM p.blob ORDER BY 1
+WHERE f.blob IS DISTINCT FROM p.blob OR p.outline NOT IN (SELECT id FROM outlines) ORDER BY 1
 """
 
 
@@ -91,11 +91,10 @@ def _placed(
     ctx: Context, files: Mapping[str, Any], kept: pa.Table, new: pa.Table
 ) -> tuple[pa.Table, pa.Table]:
     """Return the rows of `parsed` and of `symbols` for the files, from their outlines."""
+    new = new.select(kept.column_names)
     views = {
         "placed": PARSED.of(files.values()),
-        "known": pa.concat_tables(
-            [kept.cast(new.select(kept.column_names).schema), new.select(kept.column_names)]
-        ),
+        "known": pa.concat_tables([kept.cast(new.schema), new]),
     }
     joined = "FROM placed p JOIN known k ON p.outline = k.id"
     parsed = f"SELECT p.* REPLACE (k.fingerprint AS fingerprint, k.skipped AS skipped) {joined}"
@@ -114,7 +113,7 @@ def _note_skipped(ctx: Context, parsed: pa.Table) -> None:
 STAGE = Stage(
     "parse",
     "Find the symbols, fingerprints and comments of each new file content.",
-    f"2:{version()}",
+    f"3:{version()}",
     parse,
     inputs=(FILES,),
     outputs=(SYMBOLS, PARSED, OUTLINES, COMMENTS),
