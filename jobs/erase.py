@@ -20,7 +20,7 @@ from omni_memory.schemas.memory import ERASED, Memory
 from omni_memory.schemas.tables.memories import MEMORIES, TOPICS
 from omni_memory.schemas.tables.mining import CELLS, LAYOUT, PLACED
 from omni_memory.schemas.tables.pages import PAGES
-from omni_memory.workspace import clock
+from omni_memory.workspace import clock, team
 from omni_memory.workspace.branches import refs
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.files import remove
@@ -145,7 +145,7 @@ def _pages(checkout: Checkout) -> list[str]:
 
 
 def _retract(checkout: Checkout, ids: Collection[str]) -> None:
-    own = shards.own_name(checkout) if shards.names(checkout) else None
+    own = shards.own_name(checkout) if team.names(checkout) else None
     lines, faults = shards.read(checkout, own) if own else ([], [])
     said = [line for line in shards.sound(lines, faults) if line.id in ids and not line.retired]
     if own and said:

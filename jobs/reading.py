@@ -3,15 +3,18 @@
 import os
 
 from omni_memory.query.reader import FAR_BEHIND, Reader
+from omni_memory.workspace import team
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.files import remove
 from omni_memory.workspace.locks import Busy
 
 
 def open_reader(checkout: Checkout | None) -> Reader:
-    """Return a reader, after publishing if the index is missing, damaged or far behind."""
+    """Return a reader, after publishing if the index is missing, damaged or far behind, or if a
+    pull has brought the team's memories."""
     reader = Reader(checkout)
-    if checkout is None or (reader.published and reader.behind < FAR_BEHIND):
+    current = reader.published and reader.behind < FAR_BEHIND
+    if checkout is None or (current and not team.is_unread(checkout)):
         return reader
     if not reader.published and (cache := checkout.owned("cache")):
         remove(os.path.join(cache, "manifest.json"))

@@ -91,21 +91,25 @@ def restating(memories: Iterable[Memory], judged: Mapping[str, Iterable[str]]) -
     return found
 
 
+def backed_up(checkout: Checkout | None) -> "list[Entry]":
+    archive = backups.latest(checkout)
+    return archive.entries if archive else []
+
+
+def mended(saved: "list[Entry]", held: "list[Entry]") -> "list[Entry]":
+    """Return a journal's entries with those that only its backup has, unless they were purged."""
+    by_uid = {entry["uid"]: entry for entry in held}
+    purged = {entry["id"] for entry in held if entry["op"] == "purge"}
+    earlier = (entry for entry in saved if entry["uid"] in by_uid or entry["id"] not in purged)
+    return list(({entry["uid"]: entry for entry in earlier} | by_uid).values())
+
+
 def mend_from_backup(checkout: Checkout | None) -> None:
     """Drop a journal's damaged lines, and put back those that the last backup has."""
     journal = journals.journals(checkout)["project" if checkout else backups.GLOBAL]
-    archive = backups.latest(checkout)
-    saved = archive.entries if archive else []
-
-    def mended(held: "list[Entry]") -> "list[Entry]":
-        by_uid = {entry["uid"]: entry for entry in held}
-        purged = {entry["id"] for entry in held if entry["op"] == "purge"}
-        earlier = (entry for entry in saved if entry["uid"] in by_uid or entry["id"] not in purged)
-        return list(({entry["uid"]: entry for entry in earlier} | by_uid).values())
-
-    held = journal.read()[0]
-    if len(mended(held)) > len(held) or journal.damaged_lines():
-        journal.rewrite(mended)
+    saved, held = backed_up(checkout), journal.read()[0]
+    if mended(saved, held) != held or journal.damaged_lines():
+        journal.rewrite(lambda now: mended(saved, now))
 
 
 def mend_from_tables(checkout: Checkout) -> None:

@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass, field
 from glob import escape, glob
 
+from omni_memory.workspace import team
 from omni_memory.workspace.branches import ledger
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import DamagedStore
@@ -56,6 +57,8 @@ def faults(checkout: Checkout, *, wait: bool = False) -> list[str]:
         found.append(str(error).partition("; run ")[0])
     except Busy:
         pass
+    if wait and not found and (count := _only_in_backup(checkout)):
+        found.append(f"the journal lacks {plural(count, 'write')} that the last backup has")
     if ledger.is_lost(checkout):
         found.append(f"{checkout.in_store(ledger.FILE)} is damaged")
     cache = checkout.owned("cache")
@@ -97,6 +100,13 @@ def _unjournalled(checkout: Checkout, wait: bool) -> set[str]:
         return stored - {e["id"] for each in journals(checkout).values() for e in each.read()[0]}
 
 
+def _only_in_backup(checkout: Checkout) -> int:
+    from omni_memory.jobs.recovery import backed_up, mended
+
+    held = journals(checkout)["project"].read()[0]
+    return len(mended(backed_up(checkout), held)) - len({entry["uid"] for entry in held})
+
+
 def _repair(checkout: Checkout) -> None:
     from omni_memory.jobs import backups, keepsakes, recovery
     from omni_memory.jobs.run import last_run, run_job
@@ -121,7 +131,7 @@ def _shard_faults(checkout: Checkout) -> list[str]:
     from omni_memory.pipeline import shards
 
     found: list[str] = []
-    for name in shards.names(checkout):
+    for name in team.names(checkout):
         lines, unreadable = shards.read(checkout, name)
         found += unreadable
         shards.sound(lines, found)

@@ -17,7 +17,7 @@ from omni_memory.query.where import Where
 from omni_memory.schemas import entries
 from omni_memory.schemas.memory import DELIBERATE, ERASED, ORIGINS, Memory
 from omni_memory.schemas.tables.memories import from_arrow
-from omni_memory.workspace import clock, git, journals, settings
+from omni_memory.workspace import clock, git, journals, settings, team
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import OmniError
 from omni_memory.workspace.redact import redact_all
@@ -69,7 +69,7 @@ class _Writer:
         self.hidden = Scope(checkout, settings.load(checkout) | {"branch_aware": True}).hidden
         self.everyones: dict[str, list[Line]] = defaultdict(list)
         mine: dict[str, list[Line]] = defaultdict(list)
-        for name in shards.names(checkout):
+        for name in team.names(checkout):
             lines, faults = shards.read(checkout, name)
             for line in shards.sound(lines, faults):
                 self.everyones[line.id].append(line)
@@ -189,7 +189,7 @@ def contributors(checkout: Checkout) -> list[Contributor]:
     reader, me = open_reader(checkout), git.author(checkout.root)
     origins = [origin for origin in ORIGINS if origin != "mined"]
     shared: dict[str, dict[str, str]] = defaultdict(dict)
-    for name in shards.names(checkout):
+    for name in team.names(checkout):
         for line in shards.read(checkout, name)[0]:
             if not line.retired and not line.amends:
                 shared[str(line.given.get("author"))][line.id] = shards.path_of(name)

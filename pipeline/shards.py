@@ -16,11 +16,10 @@ from omni_memory.schemas.memory import Memory
 from omni_memory.workspace import clock, git
 from omni_memory.workspace.checkout import FOLDER, Checkout
 from omni_memory.workspace.errors import OmniError
-from omni_memory.workspace.files import read_bytes, signature, write_atomic
+from omni_memory.workspace.files import read_bytes, write_atomic
+from omni_memory.workspace.team import SUFFIX, TEAM, names
 from omni_memory.workspace.text import shorten
 
-TEAM = "team"
-SUFFIX = ".jsonl"
 MAX_SHARD_BYTES = 100_000_000
 MAX_LINE_BYTES = 1_000_000
 #: What a line says of its memory, and with that who made it and when, in the order written.
@@ -90,19 +89,6 @@ def newest(lines: list[Line]) -> Line:
 
 def path_of(shard: str) -> str:
     return f"{FOLDER}/{TEAM}/{shard}"
-
-
-def names(checkout: Checkout) -> list[str]:
-    """Return the shards that are plain files, with printable names."""
-    folder = checkout.local(TEAM)
-    if not folder or not os.path.isdir(folder):
-        return []
-    files = (entry.name for entry in os.scandir(folder) if entry.is_file(follow_symlinks=False))
-    return sorted(name for name in files if name.lower().endswith(SUFFIX) and name.isprintable())
-
-
-def signatures(checkout: Checkout) -> list[str]:
-    return [name + signature(_file(checkout, name)) for name in names(checkout)]
 
 
 def own_name(checkout: Checkout) -> str | None:

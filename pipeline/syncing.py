@@ -12,7 +12,7 @@ from omni_memory.pipeline import shards
 from omni_memory.pipeline.shards import Line
 from omni_memory.schemas import entries
 from omni_memory.schemas.memory import Memory
-from omni_memory.workspace import clock
+from omni_memory.workspace import clock, team
 from omni_memory.workspace.redact import redact_all
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ class Merger:
         memory = said.replace(
             origin="team",
             external=owner != self.own,
-            author=said.author or owner.removesuffix(shards.SUFFIX),
+            author=said.author or owner.removesuffix(team.SUFFIX),
             sources=[*sources, {"type": "team", "ref": owner}],
             created_at=min(said.created_at or now, now),
             superseded_by=None,

@@ -17,7 +17,7 @@ from omni_memory.schemas.memory import Memory
 from omni_memory.schemas.tables.memories import from_arrow
 from omni_memory.schemas.tables.table import TEXT
 from omni_memory.schemas.tables.upkeep import SYNCED
-from omni_memory.workspace import git, journals
+from omni_memory.workspace import git, journals, team
 from omni_memory.workspace.branches import refs, stamps
 from omni_memory.workspace.branches.fates import ABANDONED, DORMANT
 from omni_memory.workspace.checkout import Checkout
@@ -54,10 +54,11 @@ class _Placer:
         return stamps.stamp(self.checkout)
 
 
-def team(ctx: Context) -> Outputs:
+def sync(ctx: Context) -> Outputs:
+    state = team.state(ctx.checkout)
     by_id: dict[str, list[Line]] = defaultdict(list)
     faults: list[str] = []
-    for name in shards.names(ctx.checkout):
+    for name in team.names(ctx.checkout):
         lines, more = shards.read(ctx.checkout, name)
         faults += more
         for line in lines:
@@ -66,6 +67,8 @@ def team(ctx: Context) -> Outputs:
     ctx.notes += [f"skipped {fault}" for fault in faults[:_SHOWN_FAULTS]]
     if len(faults) > _SHOWN_FAULTS:
         ctx.notes.append(f"and {len(faults) - _SHOWN_FAULTS:,} more; `validate` lists them")
+    if state:
+        team.mark_read(ctx.checkout, state)
     rows = ({"line": line.digest, "id": line.id, "version": line.version} for line in read)
     return {SYNCED: Delta(SYNCED.of(rows))}
 
@@ -140,7 +143,7 @@ def _followed(ctx: Context, by_id: dict[str, list[Line]], placer: _Placer) -> "l
 
 
 def _shards(checkout: Checkout) -> str:
-    found = shards.signatures(checkout)
+    found = team.state(checkout)
     return repr([found, refs.in_hand(checkout)[0]]) if found else ""
 
 
@@ -148,7 +151,7 @@ STAGE = Stage(
     "team",
     "Read the team's shards into the journal.",
     "1",
-    team,
+    sync,
     outputs=(SYNCED,),
     probe=_shards,
 )

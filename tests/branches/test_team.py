@@ -111,7 +111,7 @@ def test_a_teammate_can_amend_and_supersede(bare):
     bob.project.confirm(pinned.id)
     bob.project.remember("Deploys go out daily.", replaces=old.id)
     publish(bob)
-    take(ann)
+    ann.git("pull", "-q")  # and no `sync`
     assert served(ann) == {pinned.text, "Deploys go out daily."}
     assert ann.project.show(pinned.id).freshness == "fresh"
 

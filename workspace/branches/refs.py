@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from omni_memory.workspace.checkout import Checkout
 
 _USUAL_BASES = ("main", "master")
+#: Tried where no reflog says which branch is the oldest.
+_OTHER_BASES = ("trunk", "develop")
 _REBASING = ("rebase-merge/head-name", "rebase-apply/head-name")
 
 
@@ -52,7 +54,8 @@ def base(checkout: Checkout, setting: str, earlier: str | None) -> tuple[str | N
     for name in filter(None, (chosen, *defaults, *_USUAL_BASES, earlier)):
         if tips := _tips(checkout, name, remotes):
             return name, tips
-    oldest = _oldest(checkout) or checkout.head()[0]
+    usual = (name for name in _OTHER_BASES if _tips(checkout, name, remotes))
+    oldest = _oldest(checkout) or next(usual, None) or checkout.head()[0]
     return oldest, _tips(checkout, oldest, remotes) if oldest else []
 
 
@@ -65,7 +68,8 @@ def log_path(checkout: Checkout, name: str | None) -> str:
 
 def position(checkout: Checkout, name: str | None, commit: str | None) -> str:
     """Return text that changes when a branch moves, or when another takes its name."""
-    return f"{commit}:{signature(log_path(checkout, name))}"
+    tables = os.path.join(checkout.common_dir, "reftable", "tables.list")
+    return f"{commit}:{signature(log_path(checkout, name)) or signature(tables)}"
 
 
 def git_dirs(checkout: Checkout) -> dict[str, str]:
