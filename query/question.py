@@ -36,8 +36,6 @@ class Question:
         if len(text) > MAX_READ:
             text = f"{text[: MAX_READ * 3 // 4]}\n{text[-MAX_READ // 4 :]}"
         self.text = text.strip()
-        #: The terms that a memory needs in order to have every word.
-        self.required = set(query_terms(self.text, joined=False))
         title, _, rest = self.text.partition("\n")
         leading = set(query_terms(title)[:_TITLE_TERMS]) if rest else set()
         self.terms = query_terms(self.text)
@@ -45,6 +43,9 @@ class Question:
             term: _repeated(count) * (TITLE_WEIGHT if term in leading else 1)
             for term, count in Counter(self.terms).items()
         }
+        parts = self.emphasis.keys() & query_terms(self.text, joined=False)
+        #: The terms that a memory needs in order to have every word.
+        self.required = parts or set(self.emphasis)
         self.unfinished: tuple[str, str] | None = None
         if prefix and text[-1:].isalnum() and (last := words(text.split()[-1], joined=False)[-1:]):
             self.unfinished = (stems(last)[0], last[0])

@@ -20,8 +20,8 @@ PRESENCE = 0.03
 LEAD_TERMS = 12
 LEAD_WEIGHT = 0.9
 #: A term that starts with the query's, or that the query's starts with: `config`, `configur`.
-VARIANT_WEIGHT = 0.5
-RARITY_POWER = 1.1
+VARIANT_WEIGHT = 0.6
+RARITY_POWER = 1.25
 #: Terms that follow each other in the query, and lie within a few of each other in the text.
 PAIR_WEIGHT = 0.12
 PAIR_SPAN = 3

@@ -29,17 +29,17 @@ such t than that the their them then there these they this those to too us ve ve
 when where which while who whom why will with would you your"""
 STOP_WORDS = frozenset(_STOP_TEXT.split())
 #: English forms that the stemmer cannot undo, each after its plain form.
-_IRREGULAR_TEXT = """become became, begin began begun, bind bound, break broke broken, bring brought,
-build built, buy bought, catch caught, child children, choose chose chosen, come came,
-draw drew drawn, drive drove driven, eat ate eaten, fall fell fallen, feed fed, feel felt,
-find found, fly flew flown, forget forgot forgotten, freeze froze frozen, get got gotten,
+_IRREGULAR_TEXT = """become became, begin began begun, bind bound, break broke broken,
+bring brought, build built, buy bought, catch caught, child children, choose chose chosen,
+come came, draw drew drawn, drive drove driven, eat ate eaten, fall fell fallen, feed fed,
+feel felt, find found, fly flew flown, forget forgot forgotten, freeze froze frozen, get got gotten,
 give gave given, go went gone goes, grow grew grown, hang hung, hear heard, hide hid hidden,
 hold held, index indices, keep kept, know knew known, lead led, learn learnt, lose lost, make made,
-matrix matrices, mean meant, meet met, override overrode overridden, overwrite overwrote overwritten,
-pay paid, rebuild rebuilt, rewrite rewrote rewritten, run ran, say said, see saw seen, sell sold,
-send sent, show shown, sleep slept, speak spoke spoken, spend spent, stick stuck, take took taken,
-teach taught, tell told, think thought, throw threw thrown, undo undid undone, wake woke,
-win won, write wrote written"""
+matrix matrices, mean meant, meet met, override overrode overridden,
+overwrite overwrote overwritten, pay paid, rebuild rebuilt, rewrite rewrote rewritten, run ran,
+say said, see saw seen, sell sold, send sent, show shown, sleep slept, speak spoke spoken,
+spend spent, stick stuck, take took taken, teach taught, tell told, think thought,
+throw threw thrown, undo undid undone, wake woke, win won, write wrote written"""
 _PLAIN = {
     form: forms[0] for forms in map(str.split, _IRREGULAR_TEXT.split(",")) for form in forms[1:]
 }

@@ -1,5 +1,6 @@
 """edit, lock, unlock, link, used and usage."""
 
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -37,10 +38,10 @@ def edit(
 ) -> Memory:
     """Change a memory; its earlier text is kept. With no TEXT or option, open an editor."""
     if text == "-":
-        text = click.get_text_stream("stdin").read()
+        text = sys.stdin.read()
     elif text is None and not kind and not tags and private is None:
         current = project.show(memory_id).text
-        if not click.get_text_stream("stdin").isatty():
+        if not sys.stdin.isatty():
             raise click.UsageError("give the new TEXT, or - to read it from stdin")
         text = click.edit(current)
     return project.edit(memory_id, text, kind=kind, tags=tags or None, private=private)

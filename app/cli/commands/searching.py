@@ -1,5 +1,6 @@
 """recall, inject, query, similar, traverse, timeline, digest and stats."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +33,7 @@ _files = click.option(
 
 def _text(words: Sequence[str]) -> str:
     query = " ".join(words)
-    return click.get_text_stream("stdin").read(MAX_TEXT + 1) if query == "-" else query
+    return sys.stdin.read(MAX_TEXT + 1) if query == "-" else query
 
 
 def _sections(groups: Mapping[str, list[Memory]]) -> str:
