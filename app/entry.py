@@ -22,10 +22,11 @@ def main() -> None:
         run_hook(path, args[1:])
         return
     if args[:1] == ["query"]:
-        from omni_memory.quick import run_query
+        gc.disable()
+        from omni_memory.quick import try_query
 
-        if run_query(path, args[1:]):
-            return
+        try_query(path, args[1:])
+        gc.enable()
     from omni_memory.cli.main import cli
 
     cli(prog_name="omni-memory")

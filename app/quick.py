@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 
 from omni_memory.query.reader import FAR_BEHIND, Reader
 from omni_memory.query.slices import relevant
@@ -14,27 +13,27 @@ from omni_memory.workspace.errors import OmniError
 from omni_memory.workspace.usage import log_shown
 
 
-def run_query(path: str, args: list[str]) -> bool:
-    """Answer a plain call. Returns False for anything else, errors too, which click then takes."""
+def try_query(path: str, args: list[str]) -> None:
+    """Answer a plain call and exit. Anything else, errors too, is left to click."""
     if (parsed := _parse(args)) is None:
-        return False
+        return
     query, files, as_json = parsed
     try:
         reader = Reader(checkout := Checkout(path))
         if not reader.published or reader.behind >= FAR_BEHIND:
-            return False
+            return
         from omni_memory.query.nearness import in_hand
 
         found = relevant(reader, query, in_hand(checkout, files))
     except (OmniError, OSError):
-        return False
+        return
     log_shown(checkout, (memory.id for memory in found.memories), len(found.text), via="query")
     text = json.dumps(found.to_dict(), ensure_ascii=False) if as_json else found.text
     try:
         print(text, end="\n" if text else "", flush=True)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flushes again
-    return True
+        os._exit(1)
+    os._exit(0)  # all is written, and an orderly exit would take a tenth of the time allowed
 
 
 def _parse(args: list[str]) -> tuple[str, list[str], bool] | None:

@@ -23,7 +23,8 @@ def ranked(
     found = Candidates(reader, Question(query), where)
     hits = rank(found, limit, files, None if fast else encoder(reader))
     hits = plausible(hits, found.lookup.foreign())[:limit]
-    for hit, memory in zip(hits, verified(reader, (hit.memory for hit in hits)), strict=True):
+    settled = (reader.settled(hit.memory, where) for hit in hits)
+    for hit, memory in zip(hits, verified(reader, settled), strict=True):
         hit.memory = memory
     return hits
 

@@ -31,7 +31,7 @@ def with_phrase(reader: Reader, phrase: str, where: Where, limit: int) -> list[M
         records = (index.record(at) for _, at in index.hits(query, order_by_field="created"))
         holding = (record for record in records if wanted in folded(record["text"]))
         found += [reader.memory(r, where) for _, r in zip(range(limit), holding, strict=False)]
-    return newest_first(found)[:limit]
+    return [reader.settled(memory, where) for memory in newest_first(found)[:limit]]
 
 
 def _inner_words(index: Part, phrase: str) -> list[Query]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from omni_memory.query import scoring
 from omni_memory.query.question import Lookup
 from omni_memory.query.where import all_of, any_key, any_of, worth
-from omni_memory.schemas.index import key, memory_terms, place
+from omni_memory.schemas.index import key, memory_terms, moment, place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from omni_memory.schemas.memory import Memory
 
 _PER_FILE = 3
+#: A file that would add less than this to a score is not searched.
+_LEAST_CODE = 0.25
 #: Past this many words, no memory is expected to have them all.
 _SHORT_QUERY = 16
 
@@ -31,7 +35,9 @@ class Hit:
 
     def __init__(self, memory: Memory, terms: str) -> None:
         self.memory, self.terms = memory, terms
-        self.parts: dict[str, float] = {}
+        self.created = moment(memory.created_at)
+        self.parts = {"words": 0.0, "code": 0.0, "near": 0.0}
+        self.bm25f: float | None = None
         #: Whether it has every word; else what share, and that share's `scoring.evidence`.
         self.complete = False
         self.coverage = self.evidence = 0.0
@@ -71,17 +77,19 @@ class Candidates:
             self._fetch(every, limit // 2)
             self._count_rest(every)
 
-    def by_code(self, reach: Reach) -> None:
+    def by_code(self, reach: Reach, weight: float) -> None:
         """Fetch the best few of each file, so that one with many memories cannot take all."""
         if not self.index:
             return
-        for path in reach.files:
+        for path, strength in reach.files.items():
+            if weight * strength < _LEAST_CODE and (path, "") not in reach.sure:
+                continue
             symbols = [
-                worth(10 * strength, self._keyed([key("anchor", place(path, symbol))]))
-                for (at, symbol), strength in reach.symbols.items()
+                worth(10 * own, self._keyed([key("anchor", place(path, symbol))]))
+                for (at, symbol), own in reach.symbols.items()
                 if at == path
             ]
-            also = [*symbols, self._words, self._weighty()]
+            also = [*symbols, self._words, self._weighty]
             self._fetch(all_of([worth(0, self._keyed([key("place", path)]))], also=also), _PER_FILE)
 
     def by_files(self, nearness: Nearness, limit: int, exclude: Collection[str]) -> None:
@@ -90,7 +98,7 @@ class Candidates:
         in_hand, near = map(self._keyed, nearness.keys())
         placed = any_of([worth(scoring.NEAR_WEIGHT, in_hand), worth(0, near)])
         shown = self._keyed([key("id", id_) for id_ in exclude])
-        query = all_of([placed], but=[shown], also=[self._words, self._weighty()])
+        query = all_of([placed], but=[shown], also=[self._words, self._weighty])
         if self._fetch(query, limit) == limit:
             self._count_rest(query)
 
@@ -100,6 +108,7 @@ class Candidates:
             keys = (self._keyed([key("text", text_hash)]) for text_hash in reversed(hashes))
             self._fetch(any_of(worth(n, query) for n, query in enumerate(keys, 1)), limit)
 
+    @cached_property
     def _weighty(self) -> Query:
         """Stand in for `scoring.standing`, where the index has to choose among equals."""
         weights = {key("kind", kind): w for kind, w in scoring.KIND_WEIGHTS.items() if w > 0}

@@ -23,6 +23,8 @@ _CAVEATS = Where(kinds=("gotcha", "constraint"))
 _FILLER = frozenset(("a", "an", "the", "that", "is", "are", "we", "also", "please", "note"))
 _TURNING = frozenset(("no", "not", "never", "t", "except", "unless", "without", "only", "cannot"))
 _RIVALS = 3
+_ANCHORS = 10
+_READ = 24
 
 
 def chain(reader: Reader, memory: Memory, most: int) -> list[Memory]:
@@ -30,6 +32,7 @@ def chain(reader: Reader, memory: Memory, most: int) -> list[Memory]:
 
     The newest word on the matter comes first. Caveats stop where there would be over `most`.
     """
+    memory = reader.settled(memory)
     versions = {memory.id: memory}
     waiting = [memory]
     while waiting:
@@ -49,13 +52,15 @@ def linked(reader: Reader, memory: Memory, relation: str) -> list[Memory]:
 
 def distinct(memories: Iterable[Memory]) -> list[Memory]:
     """Leave out each memory that says again what an earlier one says."""
-    kept: list[tuple[Memory, list[str]]] = []
+    kept: list[tuple[Memory, list[str], set[str]]] = []
     for memory in memories:
         every = re.findall(r"\w+|[<>!]=?|[=+*%&|]+", memory.text.casefold().rstrip("!"))
         wording = [word for word in every if word not in _FILLER]
-        if not any(_repeats(wording, said) and m.id not in memory.conflicts for m, said in kept):
-            kept.append((memory, wording))
-    return [memory for memory, _ in kept]
+        own = set(wording)
+        alike = ((m, said) for m, said, theirs in kept if own <= theirs or theirs <= own)
+        if not any(_repeats(wording, said) and m.id not in memory.conflicts for m, said in alike):
+            kept.append((memory, wording, own))
+    return [memory for memory, _, _ in kept]
 
 
 def _repeats(one: list[str], other: list[str]) -> bool:
@@ -74,10 +79,10 @@ def _repeats(one: list[str], other: list[str]) -> bool:
 
 def _caveats(reader: Reader, versions: Iterable[Memory]) -> list[Memory]:
     anchors = [a for m in versions if m.kind == "decision" for a in m.anchors if a["symbol"]]
-    places = {place(anchor["path"], anchor["symbol"]) for anchor in anchors}
+    places = {place(anchor["path"], anchor["symbol"]) for anchor in anchors[:_ANCHORS]}
     found = [
         memory
-        for memory in reader.keyed("anchor", places, _CAVEATS, limit=50)
+        for memory in reader.keyed("anchor", places, _CAVEATS, limit=_READ)
         if any(place(anchor["path"], anchor["symbol"]) in places for anchor in memory.anchors)
     ]
     mined = [memory for memory in found if memory.origin == "mined"]

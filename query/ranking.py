@@ -9,7 +9,6 @@ from omni_memory.query.candidates import Candidates
 from omni_memory.query.nearness import Nearness, being_edited
 from omni_memory.query.question import Question
 from omni_memory.query.reach import Reach
-from omni_memory.schemas.index import moment
 from omni_memory.workspace import clock
 
 TYPE_CHECKING = False
@@ -43,6 +42,8 @@ REFINED = 12
 #: What is left of a file's strength for each further memory that is reached through it.
 NEXT_IN_FILE = 0.6
 _NEAREST_TEXTS = 200
+#: Once a memory covers this much of the query, code could add next to nothing.
+_ANSWERED = 0.9
 
 
 def rank(
@@ -57,13 +58,16 @@ def rank(
     `files` bring their own memories, less those in `exclude`; the files being edited only order.
     """
     reader, question = found.reader, found.lookup.question
-    found.by_words(max(SHORTLIST, 2 * limit))
-    reach = Reach(question, reader.publication.part("code") if question.emphasis else None)
-    found.by_code(reach)
+    found.by_words(max(SHORTLIST if encoder else 0, 3 * limit))
+    _score_words(found)
+    coverage = max((hit.coverage for hit in found.hits), default=0)
+    reach = Reach(question, reader.publication.part("code") if coverage < _ANSWERED else None)
+    weight = scoring.code_weight(coverage, reach.confidence)
+    found.by_code(reach, weight)
     in_hand = files or being_edited(reader, (hit.memory for hit in found.hits))
     nearness = Nearness(reader, in_hand, callees=bool(question.emphasis) or not files)
     if files or not question.text:
-        found.by_files(nearness, max(SHORTLIST // 2, 2 * limit), exclude)
+        found.by_files(nearness, 2 * limit, exclude)
     _score_words(found)
     meaning = encoder(found.lookup) if encoder and not _exact(found) else None
     if meaning:
@@ -73,7 +77,7 @@ def rank(
     for hit in found.hits:
         hit.parts["near"] = scoring.NEAR_WEIGHT * nearness.of(hit.memory)
         hit.placed = bool(hit.parts["near"] and (files or not question.text))
-    _score_code(found.hits, reach)
+    _score_code(found.hits, reach, weight)
     hits = _ordered(_with_standing([hit for hit in found.hits if _related(hit)]))
     if meaning:
         _refine(hits[:REFINED], meaning)
@@ -83,32 +87,30 @@ def rank(
 def search(reader: Reader, text: str, limit: int, where: Where, prefix: bool) -> list[Memory]:
     """Rank by words and standing alone."""
     found = Candidates(reader, Question(text, prefix=prefix), where)
-    found.by_words(max(SHORTLIST, limit))
+    found.by_words(max(SHORTLIST // 2, limit))
     _score_words(found)
     hits = _ordered(_with_standing([hit for hit in found.hits if hit.parts["words"]]))
-    return [hit.memory for hit in hits[:limit]]
+    return [reader.settled(hit.memory, where) for hit in hits[:limit]]
 
 
 def _score_words(found: Candidates) -> None:
     lookup, header = found.lookup, found.index.header if found.index else {}
-    sizes = [len(hit.memory.text.encode()) for hit in found.hits]
-    average = header.get("average_bytes") or sum(sizes) / (len(sizes) or 1) or 1
-    pairs, scores = lookup.pairs(), []
-    for hit, size in zip(found.hits, sizes, strict=True):
+    pairs = lookup.pairs()
+    new = [(hit, len(hit.memory.text.encode())) for hit in found.hits if hit.bm25f is None]
+    average = header.get("average_bytes") or sum(size for _, size in new) / (len(new) or 1) or 1
+    for hit, size in new:
         counts = scoring.frequencies(hit.terms, lookup.forms, size / average)
         together = scoring.closeness(hit.terms, pairs) if len(counts) > 1 else 0
-        scores.append(scoring.bm25f(counts, lookup.forms) + together)
+        hit.bm25f = scoring.bm25f(counts, lookup.forms) + together
         hit.coverage, hit.evidence = lookup.overlap(counts)
         hit.complete = bool(counts) and lookup.question.required.issubset(hit.terms.split())
-    best = max(scores, default=0) or 1
-    for hit, score in zip(found.hits, scores, strict=True):
-        hit.parts["words"] = score / best
+    best = max((hit.bm25f or 0 for hit in found.hits), default=0) or 1
+    for hit in found.hits:
+        hit.parts["words"] = (hit.bm25f or 0) / best
 
 
-def _score_code(hits: Sequence[Hit], reach: Reach) -> None:
-    coverage = max((hit.coverage for hit in hits), default=0)
-    weight = scoring.code_weight(coverage, reach.confidence)
-    reached = [(*reach.of(hit.memory), hit) for hit in _ordered(hits)]
+def _score_code(hits: Sequence[Hit], reach: Reach, weight: float) -> None:
+    reached = [(*reach.of(hit.memory), hit) for hit in _ordered(hits)] if reach.files else []
     earlier: dict[str, int] = {}
     for strength, path, hit in sorted(reached, key=lambda row: -weight * row[0] - row[2].score):
         earlier[path] = earlier.get(path, -1) + 1
@@ -160,9 +162,7 @@ def _with_standing(hits: list[Hit]) -> list[Hit]:
 
 
 def _ordered(hits: Sequence[Hit]) -> list[Hit]:
-    return sorted(
-        hits, key=lambda h: (-round(h.score, 9), -moment(h.memory.created_at), h.memory.id)
-    )
+    return sorted(hits, key=lambda h: (-round(h.score, 9), -h.created, h.memory.id))
 
 
 def _newer_rival_first(hits: list[Hit]) -> list[Hit]:
@@ -171,6 +171,6 @@ def _newer_rival_first(hits: list[Hit]) -> list[Hit]:
         if rivals := set(hits[n].memory.conflicts):
             later = (k for k in range(n, len(hits)) if hits[k].memory.id in rivals)
             equals = [k for k in later if hits[k].coverage >= hits[n].coverage]
-            newest = max([n, *equals], key=lambda k: moment(hits[k].memory.created_at))
+            newest = max([n, *equals], key=lambda k: hits[k].created)
             hits.insert(n, hits.pop(newest))
     return hits

@@ -10,7 +10,7 @@ from omni_memory.query.published import Publication
 from omni_memory.query.scope import Scope
 from omni_memory.query.where import Where, all_of, any_key, status_query, worth
 from omni_memory.schemas import entries
-from omni_memory.schemas.index import expiry, key, memory_keys, moment, place
+from omni_memory.schemas.index import FIELDS, expiry, key, moment, place
 from omni_memory.schemas.memory import STATUSES, Memory
 from omni_memory.workspace import clock, settings
 from omni_memory.workspace.journals import catch_up
@@ -46,6 +46,7 @@ class Reader(CodeGraph):
         since = self.index.header["positions"] if self.index else {}
         self._entries = catch_up(checkout, since)[0]
         self.behind = len(self._entries)
+        self._records: dict[str, list[Any]] = {}
 
     @property
     def semantic(self) -> bool:
@@ -100,8 +101,8 @@ class Reader(CodeGraph):
     def keyed(
         self, field: str, values: Collection[str], where: Where = ACTIVE, limit: int | None = None
     ) -> list[Memory]:
-        """Return the memories that have any of the values in a field of `memory_keys`."""
-        return self._newest(where, {key(field, v) for v in values}, limit) if values else []
+        """Return the memories that have any of the values in one of `FIELDS`."""
+        return self._newest(where, (field, values), limit) if values else []
 
     def anchored(
         self, path: str, symbol: str | None = None, limit: int | None = None
@@ -116,10 +117,11 @@ class Reader(CodeGraph):
         return len(self.find(where)) if where.conflicted and marked <= _CONFLICTS_READ else marked
 
     def counts(self, field: str, where: Where = ACTIVE) -> dict[str, int]:
-        """Count memories by a field of `memory_keys`, such as `kind` or `tag`; most first."""
-        prefix = key({"tags": "tag", "entities": "entity"}.get(field, field), "")
-        recent = (k for memory in self.unindexed(where) for k in memory_keys(memory))
-        found = Counter(k for k in recent if k.startswith(prefix))
+        """Count memories by one of `FIELDS`, such as `kind` or `tag`; most first."""
+        field = {"tags": "tag", "entities": "entity"}.get(field, field)
+        prefix = key(field, "")
+        recent = (v for memory in self.unindexed(where) for v in set(FIELDS[field](memory)))
+        found = Counter(key(field, value) for value in recent if value is not None)
         if self.index and field == "status":
             for status in STATUSES:
                 only = status_query(self.index.schema, status, self.now, self._hidden(where))
@@ -155,8 +157,16 @@ class Reader(CodeGraph):
         return all_of([*queries, wanted], but=[any_key(schema, out)] if out else [])
 
     def memory(self, record: Mapping[str, Any], where: Where) -> Memory:
-        """Turn a record of the index into the memory as it stands."""
-        return self._seen(Memory.from_dict(record), where)
+        """Turn a record of the index into the memory as it stands, not yet `settled`."""
+        return self._standing(Memory.from_dict(record), where)
+
+    def settled(self, memory: Memory, where: Where = ACTIVE) -> Memory:
+        """Leave out of a memory's `conflicts` the rivals that are no longer served."""
+        if not memory.conflicts:
+            return memory
+        rivals = (self._standing(m, where) for id_ in memory.conflicts if (m := self.stored(id_)))
+        served = (m for m in rivals if where.any_branch or self.scope.serves(m))
+        return memory.replace(conflicts=[m.id for m in served if m.status == "active"])
 
     def _count(self, where: Where) -> int:
         indexed = self.index.count(self.narrowed(where)) if self.index else 0
@@ -165,13 +175,17 @@ class Reader(CodeGraph):
     def _newest(
         self,
         where: Where,
-        keys: set[str] | None = None,
+        keyed: tuple[str, Collection[str]] | None = None,
         limit: int | None = None,
         offset: int = 0,
         stored: bool = False,
     ) -> list[Memory]:
         end = None if limit is None else offset + limit
-        recent = [m for m in self.unindexed(where) if keys is None or keys & memory_keys(m)]
+        recent, keys = self.unindexed(where), []
+        if keyed:
+            field, values = keyed
+            recent = [m for m in recent if any(value in values for value in FIELDS[field](m))]
+            keys = [key(field, value) for value in values]
         rows: list[Any] = [(moment(memory.created_at), memory.id) for memory in reversed(recent)]
         if index := self.index:
             query = self.narrowed(where, *([any_key(index.schema, keys)] if keys else []))
@@ -187,20 +201,15 @@ class Reader(CodeGraph):
         return Memory.from_dict(self.index.record(held))
 
     def _indexed(self, memory_id: str) -> Memory | None:
-        records = self.index.records([key("id", memory_id)], 1) if self.index else []
-        return Memory.from_dict(records[0]) if records else None
+        if self.index and memory_id not in self._records:
+            self._records[memory_id] = self.index.records([key("id", memory_id)], 1)
+        return next(map(Memory.from_dict, self._records.get(memory_id, ())), None)
 
     def _hidden(self, where: Where) -> Collection[str]:
         return () if where.any_branch else self.scope.hidden
 
     def _seen(self, memory: Memory, where: Where) -> Memory:
-        """Apply the clock and the branch, and leave out the rivals that are no longer served."""
-        memory = self._standing(memory, where)
-        if not memory.conflicts:
-            return memory
-        rivals = (self._standing(m, where) for id_ in memory.conflicts if (m := self.stored(id_)))
-        served = (m for m in rivals if where.any_branch or self.scope.serves(m))
-        return memory.replace(conflicts=[m.id for m in served if m.status == "active"])
+        return self.settled(self._standing(memory, where), where)
 
     def _standing(self, memory: Memory, where: Where) -> Memory:
         if memory.status == "superseded" and memory.superseded_on and not where.any_branch:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tantivy import FieldType, Occur, Query, Schema
 
-from omni_memory.schemas.index import key, memory_keys, moment
+from omni_memory.schemas.index import FIELDS, key, moment
 from omni_memory.schemas.memory import STATUSES
 
 TYPE_CHECKING = False
@@ -47,8 +47,8 @@ class Where:
         many |= {"freshness": freshness, "branch_id": list(branch_ids)}
         one = {"branch": branch, "author": author, "chat": chat, "topic": topic, "scope": scope}
         flags = {"locked": locked, "conflicted": conflicted, "used": used}
-        self._groups = [[key(name, v) for v in values] for name, values in many.items() if values]
-        self._groups += [[key(name, v)] for name, v in (one | flags).items() if v is not None]
+        self._groups: list[tuple[str, Collection[object]]] = [g for g in many.items() if g[1]]
+        self._groups += [(name, [v]) for name, v in (one | flags).items() if v is not None]
         self._but = but
         self._first = moment(since or "")
         self._last = moment(until or "", end=True)
@@ -62,12 +62,13 @@ class Where:
             return False
         if self._dated and not self._first <= moment(memory.created_at) <= self._last:
             return False
-        keys = memory_keys(memory) if self._groups else set()
-        return not any(keys.isdisjoint(group) for group in self._groups)
+        return all(
+            any(value in wanted for value in FIELDS[name](memory)) for name, wanted in self._groups
+        )
 
     def query(self, schema: Schema, now: int, hidden: Collection[str]) -> Query:
         """The same test, for the index. `hidden` holds the branch ids that are out of scope."""
-        parts = [any_key(schema, group) for group in self._groups]
+        parts = [any_key(schema, (key(name, v) for v in wanted)) for name, wanted in self._groups]
         if self._dated:
             parts.append(_between(schema, "created", self._first, self._last))
         statuses = (status_query(schema, s, now, hidden) for s in self.statuses)

@@ -16,7 +16,7 @@ from omni_memory.schemas.memory import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable, Sequence
 
 #: Raise this when the schema, the keys or the text analysis change.
 LAYOUT = 4
@@ -59,32 +59,35 @@ def expiry(memory: Memory) -> int:
     return NEVER
 
 
+#: The values by which a memory can be filtered and counted. None is no value.
+FIELDS: dict[str, Callable[[Memory], Sequence[object]]] = {
+    "id": lambda m: [m.id],
+    "kind": lambda m: [m.kind],
+    "status": lambda m: [m.status],
+    "origin": lambda m: [m.origin],
+    "freshness": lambda m: [m.freshness],
+    "scope": lambda m: [m.scope],
+    "branch": lambda m: [m.branch],
+    "branch_id": lambda m: [m.branch_id],
+    "superseded_on": lambda m: [m.superseded_on if m.status == "superseded" else None],
+    "author": lambda m: [m.author],
+    "topic": lambda m: [m.topic],
+    "tag": lambda m: m.tags,
+    "entity": lambda m: m.entities,
+    "locked": lambda m: [m.locked],
+    "conflicted": lambda m: [bool(m.conflicts)],
+    "used": lambda m: [m.uses > 0],
+    "chat": lambda m: [source["ref"] for source in m.sources if source["type"] == "session"],
+    "document": lambda m: [source["ref"] for source in m.sources if source["type"] == "document"],
+    "name": lambda m: [last_name(a["symbol"]) for a in m.anchors if a["symbol"]],
+    "place": lambda m: [held for a in m.anchors for held in _places(a["path"])],
+    "anchor": lambda m: [place(a["path"], name) for a in m.anchors for name in owners(a["symbol"])],
+    "link": lambda m: [link["id"] for link in m.links if link["relation"] != "similar"],
+}
+
+
 def memory_keys(memory: Memory) -> set[str]:
-    values: dict[str, list[Any]] = {
-        "id": [memory.id],
-        "kind": [memory.kind],
-        "status": [memory.status],
-        "origin": [memory.origin],
-        "freshness": [memory.freshness],
-        "scope": [memory.scope],
-        "branch": [memory.branch],
-        "branch_id": [memory.branch_id],
-        "superseded_on": [memory.superseded_on if memory.status == "superseded" else None],
-        "author": [memory.author],
-        "topic": [memory.topic],
-        "tag": memory.tags,
-        "entity": memory.entities,
-        "locked": [memory.locked],
-        "conflicted": [bool(memory.conflicts)],
-        "used": [memory.uses > 0],
-        "chat": [source["ref"] for source in memory.sources if source["type"] == "session"],
-        "document": [source["ref"] for source in memory.sources if source["type"] == "document"],
-        "name": [a["symbol"].rpartition(".")[2] for a in memory.anchors if a["symbol"]],
-        "place": [held for a in memory.anchors for held in _places(a["path"])],
-        "anchor": [place(a["path"], name) for a in memory.anchors for name in owners(a["symbol"])],
-        "link": [link["id"] for link in memory.links if link["relation"] != "similar"],
-    }
-    return {key(name, v) for name, held in values.items() for v in held if v is not None}
+    return {key(name, v) for name, held in FIELDS.items() for v in held(memory) if v is not None}
 
 
 def memory_terms(memory: Memory) -> str:

@@ -137,5 +137,6 @@ def test_erased_text_leaves_the_files(repo):
     project = put(repo, a="The zyxwvut incident.", b="Beta.")
     assert files_holding("zyxwvut", repo.path / ".omni-memory/cache")
     project.forget("a", erase=True)
+    refresh(project.checkout)
     assert not files_holding("zyxwvut", repo.path / ".omni-memory/cache")
     assert json.loads((repo.path / ".omni-memory/cache/manifest.json").read_text())["parts"]

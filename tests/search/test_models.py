@@ -72,13 +72,10 @@ def test_a_reranker_has_the_last_word(fleet, tmp_path):
     ],
 )
 def test_the_fast_tier_loads_nothing_heavy(fleet, args, banned):
-    script = (
-        "import sys; from omni_memory.entry import main\ntry: main()\nfinally: print(*sys.modules)"
-    )
-    command = [sys.executable, "-c", script, *args]
-    output = subprocess.run(command, cwd=fleet.path, capture_output=True, text=True).stdout
-    assert "[car]" in output
-    assert not set(banned.split()) & set(output.splitlines()[-1].split())
+    command = [sys.executable, "-X", "importtime", "-m", "omni_memory", *args]
+    done = subprocess.run(command, cwd=fleet.path, capture_output=True, text=True)
+    assert "[car]" in done.stdout and "tantivy" in done.stderr.split()
+    assert not set(banned.split()) & set(done.stderr.split())
 
 
 def test_only_new_texts_are_embedded_until_the_model_changes(repo, tmp_path, monkeypatch):
