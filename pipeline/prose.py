@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import re
 
-_BOUNDARY = r"`[^`\n]{1,200}`|([.!?]+[\"')\]*]*)\s+(?=[^\sa-z]|[a-z]+[_.(A-Z])|(\n)"
-_ABBREVIATION = r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|viz|approx|resp|incl|mr|dr|al|fig|eq)|\.\.|^\W*\d+)$"
+_BOUNDARY = r"`[^`\n]{1,200}`|([.!?][\"')\]*]{0,4})\s+(?=[^\sa-z]|[a-z]+[_.(A-Z])|(\n)"
+_ABBREVIATION = r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|viz|approx|resp|incl|mr|dr|al|fig|eq)|\.|^\W*\d+)$"
 BULLET = r"\s*(?:[-*+•]|\d{1,2}[.)])\s+"
 
 REASON = (

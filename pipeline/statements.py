@@ -210,7 +210,7 @@ def _listed(claim: _Claim) -> bool:
 
 
 def _pivot(word: str) -> str:
-    return "before" if word == "after" else "<" if word in (">", "<=", ">=") else word
+    return _root("before") if word == "after" else "<" if word in (">", "<=", ">=") else word
 
 
 def _swapped(a: list[str], b: list[str]) -> bool:

@@ -41,6 +41,7 @@ _NOTICE = (
 )
 _INSTEAD = r"\b(?:use|instead|in favou?r|replaced|because)\b"
 _STRESSED = rf"{cues.WHY}|\b(?:must|never|note that|note:)"
+_DECLARATION = r"(?:(?:func|type|var|const) (?:\([^)]*\) )?)?(\w+)(?:[(\[]|\s+[^\s.:])"
 _OPENERS = (
     "if",
     "for",
@@ -118,11 +119,9 @@ def read_comment(path: str, comment: Comment) -> Reading | None:
 
 def _documents(comment: Comment) -> bool:
     """Whether it is a symbol's manual: a docstring or, as in Go, prose that opens with its name."""
-    first = comment.text.split(maxsplit=1)[0]
-    declared = rf"(?:(?:func|type|var|const) (?:\([^)]*\) )?)?{re.escape(first)}(?:[(\[]| +[^ .:])"
-    return comment.docstring or bool(
-        re.match(declared, comment.code or "") and first not in _OPENERS
-    )
+    first = comment.text.partition(" ")[0]
+    declared = re.match(_DECLARATION, comment.code or "")
+    return comment.docstring or bool(declared and declared[1] == first and first not in _OPENERS)
 
 
 def _notices(text: str) -> str:

@@ -87,7 +87,7 @@ def refused(text: str, reason: str) -> Reading:
 def lowered(text: str) -> str:
     """Text as the patterns expect it. Words inside code or quotation marks are not the author's."""
     lower = " ".join(text.lower().replace("’", "'").split())
-    return re.sub(r"`+[^`]{1,200}`+|\"[^\"]{1,200}\"", "`x`", lower)
+    return re.sub(r"`{1,2}[^`]{1,200}`{1,2}|\"[^\"]{1,200}\"", "`x`", lower)
 
 
 def has(pattern: str, text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from omni_memory.pipeline.mining import cues
 from omni_memory.pipeline.mining.cues import Reading, has, insight, refused, word_count
@@ -10,6 +11,7 @@ from omni_memory.pipeline.mining.passages import Passage, flattened, leans, pass
 from omni_memory.pipeline.prose import classify
 
 _MAX_PASSAGE = 700
+MAX_SECTIONS = 500
 _PROSE = r"\.(mdx?|mdc|markdown|rst)$"
 #: The first that matches decides. No genre means that the file is not read.
 _GENRES = (
@@ -89,7 +91,7 @@ def read_guide(path: str, text: str) -> Iterator[Found]:
     if kind == "adr":
         yield from _read_adr(path, text)
         return
-    for heading, body in _sections(path, text):
+    for heading, body in islice(_sections(path, text), MAX_SECTIONS):
         if kind == "docs" and not has(f"{_CAUTION}|because|warning::", body):
             continue
         for passage in passages(body):
@@ -149,7 +151,7 @@ def _judge(path: str, kind: str, heading: str, passage: Passage) -> Reading | No
 
 def _read_adr(path: str, text: str) -> Iterator[Found]:
     """A decision record gives its decision with the context, and then its consequences."""
-    sections = list(_sections(path, text))
+    sections = list(islice(_sections(path, text), MAX_SECTIONS))
     title = next((heading for heading, _ in sections if heading), path)
     title = re.sub(r"(?i)^(?:adr)?[\s#-]*\d+\W+", "", title).rstrip(".")
     parts: dict[str, list[str]] = {name: [] for name, _ in _ADR_PARTS}

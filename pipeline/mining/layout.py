@@ -86,7 +86,7 @@ def _lines(text: str) -> Iterator[tuple[str, int, bool, bool]]:
 
 
 def _is_code(line: str, indent: int, gap: bool, last: Block, bullet: bool) -> bool:
-    if re.match(_OUTPUT, line):
+    if re.match(_OUTPUT, line[:200]):
         return True
     if last.role == "code":
         directive = last.lines[0].startswith(".. ")

@@ -1,18 +1,15 @@
 """Flow memories: what each route or command goes on to call."""
 
-import os
-
 import pyarrow as pa
 
 from omni_memory.pipeline.linking.flows import Flow, Place, describe
-from omni_memory.pipeline.mining.candidates import anchor, candidates
+from omni_memory.pipeline.mining.candidates import anchor, file_candidates
 from omni_memory.pipeline.mining.roles import role
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
 from omni_memory.schemas.memory import memory_id
 from omni_memory.schemas.tables.code import EDGES, FLOWS, PARSED, ROUTES, SYMBOLS
 from omni_memory.schemas.tables.mining import COMMITS, REACHED
 from omni_memory.schemas.tables.table import INT, TEXT, columns
-from omni_memory.workspace import clock
 
 MAX_FLOWS = 200
 _MAX_ANCHORS = 4
@@ -47,14 +44,8 @@ WITH pinned AS (
     FROM places JOIN symbols s USING (path, symbol) JOIN parsed USING (path) GROUP BY id, text
 )
 SELECT id, text, 'flow' AS kind, NULL::TEXT AS status_reason, anchors, NULL::TEXT AS author,
-    [{{'type': 'code', 'ref': path, 'detail': NULL::TEXT, 'quote': NULL::TEXT}}] AS sources,
-    coalesce(born.at, (SELECT min(created_at) FROM commits SEMI JOIN reached USING (commit)),
-        (FROM unborn)) AS created_at
-FROM pinned LEFT JOIN (
-    SELECT path, min(created_at) AS at FROM (
-        SELECT unnest(paths) AS path, created_at FROM commits SEMI JOIN reached USING (commit)
-    ) SEMI JOIN pinned USING (path) GROUP BY path
-) born USING (path)
+    [{{'type': 'code', 'ref': path, 'detail': NULL::TEXT, 'quote': NULL::TEXT}}] AS sources
+FROM pinned
 """
 _PLACES = columns(id=TEXT, text=TEXT, n=INT, path=TEXT, symbol=TEXT)
 
@@ -73,9 +64,8 @@ def flows(ctx: Context) -> Outputs:
     ]
     if not rows:
         return {FLOWS: Delta(FLOWS.of(), drop=ctx.db.read(FLOWS, "id")["id"].to_pylist())}
-    started = clock.stamp(int(os.path.getmtime(os.path.join(ctx.checkout.git_dir, "HEAD"))))
-    views = {"places": pa.Table.from_pylist(rows, _PLACES), "unborn": pa.table({"at": [started]})}
-    return {FLOWS: candidates(ctx, FLOWS, _MEMORIES, **views)}
+    places = pa.Table.from_pylist(rows, _PLACES)
+    return {FLOWS: file_candidates(ctx, FLOWS, _MEMORIES, places=places)}
 
 
 def _flows(ctx: Context) -> list[Flow]:

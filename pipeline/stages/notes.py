@@ -1,20 +1,18 @@
 """Memories from comments and docs. Each lives as long as its passage does in this worktree."""
 
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from omni_memory.pipeline.contents import read_contents
-from omni_memory.pipeline.mining.candidates import anchor, candidates
+from omni_memory.pipeline.mining.candidates import anchor, file_candidates
 from omni_memory.pipeline.mining.roles import TEST, role
 from omni_memory.pipeline.parsing.outline import Comment
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
 from omni_memory.schemas.memory import memory_id
 from omni_memory.schemas.tables.code import COMMENTS, PARSED, SYMBOLS
 from omni_memory.schemas.tables.mining import COMMITS, NOTED, NOTES, PASSAGES, REACHED
-from omni_memory.workspace import clock
 from omni_memory.workspace.redact import redact
 
 if TYPE_CHECKING:
@@ -22,6 +20,8 @@ if TYPE_CHECKING:
 
 _BATCH = 500
 _MAX_CITED = 3
+#: Roles of files whose comments are not about the project's own code.
+_UNREAD = ("docs", "derived")
 _ANCHOR = anchor(
     path="path",
     symbol="symbol",
@@ -32,7 +32,7 @@ _ANCHOR = anchor(
     end_line="end_line",
 )
 #: A comment is about the symbol that it stands in, and a doc about the code that it names, if just
-#: one file or symbol has that name. A passage is dated by its file's first commit.
+#: one file or symbol has that name.
 _MEMORIES = f"""
 WITH kept AS (
     FROM passages ANTI JOIN changed USING (path) WHERE skipped IS NULL
@@ -52,14 +52,11 @@ WITH kept AS (
     UNION ALL SELECT id, min(n), path, symbol FROM names JOIN known USING (name) GROUP BY ALL
 ), pinned AS (
     SELECT id, list({_ANCHOR} ORDER BY n)[:{_MAX_CITED}] AS anchors FROM (
-        SELECT p.id, n, p.path, s.symbol, f.blob, s.fingerprint, body, line, end_line
+        SELECT p.id, n, p.path, s.symbol, f.blob, body, line, end_line,
+            coalesce(s.fingerprint, if(n = 0, f.fingerprint, NULL)) AS fingerprint
         FROM places p JOIN parsed f USING (path)
         LEFT JOIN symbols s ON s.path = p.path AND s.symbol = p.symbol
     ) GROUP BY id
-), born AS (
-    SELECT path, min(created_at) AS at FROM (
-        SELECT unnest(paths) AS path, created_at FROM commits SEMI JOIN reached USING (commit)
-    ) SEMI JOIN kept USING (path) GROUP BY path
 )
 SELECT id, text, kind,
     CASE WHEN type = 'docs' AND anchors IS NULL AND contains(path, '/') THEN 'names no code' END
@@ -67,10 +64,8 @@ SELECT id, text, kind,
     coalesce(anchors, []) AS anchors,
     [{{'type': if(type = 'comment', type, 'file'), 'ref': path, 'detail': detail, 'quote': quote}}]
         AS sources,
-    NULL::TEXT AS author,
-    coalesce(born.at, (SELECT created_at FROM commits JOIN reached USING (commit)
-        ORDER BY seq LIMIT 1), (FROM unborn)) AS created_at
-FROM kept LEFT JOIN pinned USING (id) LEFT JOIN born USING (path)
+    NULL::TEXT AS author
+FROM kept LEFT JOIN pinned USING (id)
 """
 
 
@@ -86,25 +81,23 @@ def notes(ctx: Context) -> Outputs:
         rows = _read(ctx, present[start : start + _BATCH])
         parts.append(PASSAGES.of({row["id"]: row for row in rows}.values()))
     new, paths = pa.concat_tables(parts), changed["path"].to_pylist()
-    started = clock.stamp(int(os.path.getmtime(os.path.join(ctx.checkout.git_dir, "HEAD"))))
-    unborn = pa.table({"at": [started if ctx.state.commit is None else clock.stamp(0)]})
     return {
-        NOTES: candidates(ctx, NOTES, _MEMORIES, changed=changed, new=new, unborn=unborn),
+        NOTES: file_candidates(ctx, NOTES, _MEMORIES, changed=changed, new=new),
         PASSAGES: Delta(new, drop=paths),
-        NOTED: Delta(NOTED.of(present), drop=paths),
+        NOTED: Delta(NOTED.of(file for file in present if file["blob"]), drop=paths),
     }
 
 
 def _read(ctx: Context, files: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     from omni_memory.pipeline.mining import comments, guides
 
-    prose = {f["path"]: f["blob"] for f in files if guides.genre(f["path"])}
-    code = [f for f in files if f["path"] not in prose and role(f["path"]) not in _UNREAD]
-    bare = {f["path"]: f["blob"] for f in code if not f["language"]}
-    marks = {path: mark for path in bare if (mark := comments.line_mark(path))}
-    texts = _texts(ctx, prose | {path: bare[path] for path in marks})
+    prose = [f for f in files if guides.genre(f["path"])]
+    code = [f for f in files if not guides.genre(f["path"]) and role(f["path"]) not in _UNREAD]
+    marks = {
+        f["path"]: m for f in code if not f["language"] and (m := comments.line_mark(f["path"]))
+    }
     found = _parsed_comments(ctx, [f for f in code if f["language"]])
-    for path, text in texts.items():
+    for path, text in _texts(ctx, prose + [f for f in code if f["path"] in marks]):
         if path in marks:
             found += [(path, comment) for comment in comments.line_comments(text, marks[path])]
             continue
@@ -117,17 +110,14 @@ def _read(ctx: Context, files: list[dict[str, Any]]) -> Iterator[dict[str, Any]]
             yield row | {"detail": f"line {comment.line}", "symbol": comment.symbol}
 
 
-_UNREAD = ("docs", "derived")
-
-
-def _texts(ctx: Context, blobs: Mapping[str, str]) -> dict[str, str]:
-    contents = read_contents(ctx.checkout, {blob: path for path, blob in blobs.items()})
-    ctx.unfinished |= len(contents) < len(set(blobs.values()))
-    return {
-        path: redact(contents[blob].decode("utf-8-sig", errors="replace"))
-        for path, blob in blobs.items()
-        if blob in contents
-    }
+def _texts(ctx: Context, files: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    """A file that was edited again since the scan loses its blob, and is read by the next build."""
+    contents = read_contents(ctx.checkout, {file["blob"]: file["path"] for file in files})
+    for file in files:
+        if file["blob"] in contents:
+            yield file["path"], redact(contents[file["blob"]].decode("utf-8-sig", errors="replace"))
+        else:
+            file["blob"], ctx.unfinished = None, True
 
 
 def _parsed_comments(ctx: Context, files: list[dict[str, Any]]) -> list[tuple[str, Comment]]:
