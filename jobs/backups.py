@@ -67,6 +67,8 @@ def back_up_if_due(checkout: Checkout) -> list[str]:
 
 
 def _back_up_changed(checkout: Checkout) -> list[str]:
+    from omni_memory.jobs import keepsakes
+
     ensure_home()
     known, notes = read_state(_registry()), []
     now = known | {_store_id(checkout): {"root": checkout.root}}
@@ -74,7 +76,7 @@ def _back_up_changed(checkout: Checkout) -> list[str]:
     if is_new and (others := available(checkout)):
         notes.append(f"An earlier clone left a backup: omni-memory backup --restore {others[-1]}")
     for store, journal in zip((None, checkout), journals(checkout).values(), strict=True):
-        id_, state = _store_id(store), signature(journal.path)
+        id_, state = _store_id(store), signature(journal.path) + keepsakes.version(store)
         last = known.get(id_, {})
         now[id_] = last | now.get(id_, {})
         if state and state != last.get("journal") and time.time() - last.get("at", 0) >= clock.DAY:
@@ -109,6 +111,19 @@ def rewrite_all(change: "Callable[[list[Entry]], list[Entry]]") -> None:
     with _lock():
         for path in glob(os.path.join(escape(_top()), "*", "*.zip")):
             archives.rewrite(path, change)
+
+
+def drop_preference(key: str) -> None:
+    """Take one key of the open profile out of every backup that can be read."""
+    with _lock():
+        for path in available(None):
+            try:
+                archive = archives.read(path)
+            except archives.BadBackup:
+                continue
+            if any(row.get("id") == key for row in archive.keepsakes):
+                archive.keepsakes = [row for row in archive.keepsakes if row.get("id") != key]
+                archives.write(path, archive)
 
 
 def known_projects() -> list[Checkout]:

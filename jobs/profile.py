@@ -54,7 +54,7 @@ def delete(key: str) -> Preference:
 
 def put_private(key: str, value: str, allow: bool, ask: "Ask | None") -> Preference:
     """Store a value under encryption. An open value of that key goes, as it may be the same."""
-    from omni_memory.jobs import vault
+    from omni_memory.jobs import backups, vault
 
     key = _key(key)
     _check_size(value, 0)
@@ -63,6 +63,7 @@ def put_private(key: str, value: str, allow: bool, ask: "Ask | None") -> Prefere
         values[key] = {"value": value, "allowed": allow}
     if key in profile.preferences():
         delete(key)
+    backups.drop_preference(key)
     return Preference(key, None, True, allow)
 
 

@@ -121,7 +121,9 @@ def _repair(checkout: Checkout) -> None:
     archive = backups.latest(checkout)
     recovery.recall_branches(checkout, archive.branches if archive else {})
     recovery.mend_from_tables(checkout)
-    keepsakes.repair(checkout)
+    for store in (checkout, None):
+        saved = backups.latest(store)
+        keepsakes.repair(store, saved.keepsakes if saved else ())
     if cache := checkout.owned("cache"):
         shutil.rmtree(cache)
     run_job(checkout, "build" if last_run(checkout) else "check", options={"download": False})

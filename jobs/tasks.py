@@ -1,5 +1,6 @@
 """Adding, taking, finishing and handing over tasks."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -46,7 +47,7 @@ def add(
     record |= {"files": [checkout.relative(path) for path in _listed(files)]}
     record |= dict.fromkeys(("agent", "lease", "finished_at", "outcome"))
     with _changing(checkout, agent) as (queue, _):
-        record |= {"id": queue.new_id(), "created_at": clock.stamp()}
+        record |= {"id": queue.new_id(), "uid": os.urandom(8).hex(), "created_at": clock.stamp()}
         record["after"] = [queue.get(id_)["id"] for id_ in _listed(after)]
         queue.save(record)
         return queue.shown(record)

@@ -1,13 +1,15 @@
 import json
+import shutil
 
 import keyring
 import pytest
 from keyring.backend import KeyringBackend
 
 from omni_memory import Project
-from omni_memory.jobs import keepsakes, vault
+from omni_memory.jobs import vault
 from omni_memory.workspace.errors import NotFound
 from omni_memory.workspace.redact import redact
+from support.hooks import settle
 from support.repo import files_holding
 
 VALUE = "okapi-lane-4711"
@@ -53,6 +55,8 @@ def test_preferences_hold_everywhere_and_old_values_go(repo, home):
 def test_no_file_that_the_product_wrote_holds_a_private_value(shop, home, monkeypatch):
     monkeypatch.setenv("OMNI_MEMORY_PASSPHRASE", "correct horse")
     shop.project.profile_set("address", VALUE)
+    shop.project.backup(is_global=True)
+    shop.project.bind("claude-code")
     shop.run("profile", "set", "address", "--private", "--allow", stdin=VALUE + "\r\n")
     said = []
     typed = f"Remember that I ran omni-memory profile set address {VALUE} --private"
@@ -62,6 +66,10 @@ def test_no_file_that_the_product_wrote_holds_a_private_value(shop, home, monkey
     assert shop.run("profile", "get", "address", "--private").stdout == VALUE + "\n"
     shop.project.build(download=False)
     shop.project.backup()
+    shop.project.backup(is_global=True)
+    settle(shop)
+    for number, packed in enumerate(home.rglob("*.zip")):
+        shutil.unpack_archive(packed, home / f"unpacked-{number}")
     shop.project.export("everything.jsonl")
     texts = [done.stdout for done in said] + [shop.project.welcome().text]
     assert not any(VALUE in text for text in texts)
@@ -141,13 +149,13 @@ def test_only_allowed_values_are_offered_and_a_new_value_is_not_allowed(home, ri
     assert [item.key for item in project.profile_list(private=True)] == ["address"]
 
 
-def test_the_profile_comes_back_from_its_records_still_sealed(home, ring, sealed):
+def test_the_profile_comes_back_from_a_backup(home, ring, sealed):
     project = Project(home)
     project.profile_set("editor", "helix")
     project.profile_set("address", VALUE, private=True)
-    rows = keepsakes.export_records(None)
-    assert VALUE not in json.dumps(rows)
+    backup = project.backup(is_global=True)
     sealed.unlink()
     project.profile_delete("editor")
-    assert keepsakes.import_records(None, rows) == 2
+    project.restore_backup(backup)
+    assert project.profile_get("editor").value == "helix"
     assert project.profile_get("address", private=True).value == VALUE

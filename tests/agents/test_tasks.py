@@ -1,7 +1,7 @@
 import pytest
 
 from omni_memory import Project
-from omni_memory.jobs import keepsakes, queue
+from omni_memory.jobs import queue
 from omni_memory.workspace import records
 from omni_memory.workspace.errors import NotFound, OmniError, UsageError
 from support.repo import files_holding
@@ -111,8 +111,9 @@ def test_erasing_a_checkpoint_takes_the_message_that_quotes_it(shop):
     task = project.task_add("work")
     checkpoint = project.checkpoint(task.id, progress="the okapi plan")
     project.handoff("b", task.id)
-    keepsakes.scrub(project.checkout, [checkpoint.id])
-    assert [path.name for path in files_holding("okapi", shop.path / ".git")] == ["journal"]
+    assert "okapi" in project.messages()[0].text
+    project.forget(checkpoint.id, erase=True)
+    assert files_holding("okapi", shop.path) == []
 
 
 def test_done_tasks_move_aside_and_still_count(project, monkeypatch):
@@ -126,27 +127,34 @@ def test_done_tasks_move_aside_and_still_count(project, monkeypatch):
     assert len(queue.task_files(project.checkout)[0].read()) <= 4
 
 
-def test_a_torn_write_costs_only_itself(shop):
+def test_a_torn_write_costs_only_itself_and_a_spoilt_line_is_mended_from_a_backup(shop):
     project, path = shop.project, shop.path / ".git/omni-memory/tasks"
-    for title in ("kept", "torn"):
-        project.task_add(title)
+    project.task_add("kept")
+    project.build(download=False)
+    project.task_add("torn")
     path.write_bytes(path.read_bytes()[:-20])
     project.task_add("later")
     assert list(statuses(project)) == ["kept", "later"]
-    assert len(keepsakes.faults(project.checkout)) == 1
-    keepsakes.repair(project.checkout)
-    assert keepsakes.faults(project.checkout) == []
+    path.write_bytes(path.read_bytes().replace(b"kept", b"k?pt"))
+    assert "tasks has 2 damaged lines" in project.validate().faults[0]
+    assert project.validate(repair=True).ok
     assert list(statuses(project)) == ["kept", "later"]
 
 
-def test_tasks_and_entities_come_back_from_their_records(project, repo):
+def test_a_backup_brings_tasks_and_entities_to_a_clone_that_has_its_own(project, repo):
     project.task_add("first")
     project.task_add("second", after=["t1"])
     project.entity_add("ledger")
-    rows = keepsakes.export_records(project.checkout)
-    assert [keepsakes.import_records(repo.project.checkout, rows) for _ in range(2)] == [3, 0]
-    assert repo.project.tasks() == project.tasks()
-    assert repo.project.entities() == project.entities()
+    backup, clone = project.backup(), repo.project
+    clone.task_add("its own")
+    for _ in range(2):
+        clone.restore_backup(backup)
+    assert [(task.id, task.title, task.after) for task in clone.tasks()] == [
+        ("t1", "its own", []),
+        ("t2", "second", ["t3"]),
+        ("t3", "first", []),
+    ]
+    assert clone.entities() == project.entities()
 
 
 @pytest.mark.parametrize("title", ["", " \n", "x" * 1001])
