@@ -31,8 +31,8 @@ def examine(path: str) -> Health:
         return Health(False, [Check("git", "fault", str(error), "git init")])
     parts: dict[str, Callable[[Checkout], Iterable[Check]]] = {
         "git": _git,
-        "store": _store,
         "settings": _settings,
+        "store": _store,
         "index": _index,
         "graph": _graph,
         "hooks": wiring.hooks,

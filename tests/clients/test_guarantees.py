@@ -191,7 +191,8 @@ def test_a_chat_that_was_killed_in_mid_turn_is_read_when_the_next_starts(repo, w
     fire(repo, "SessionStart", "c")
     worker.drain(checkout, "capture")
 
-    assert [entry["action"] for entry in repo.project.logs()] == ["captured"]
+    assert [entry["session"] for entry in repo.project.logs(action="captured")] == ["a"]
+    assert repo.project.logs(action="failed") == []
 
 
 def test_a_capture_that_fails_is_logged_and_blocks_no_other(repo, workers):

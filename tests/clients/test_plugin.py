@@ -91,6 +91,11 @@ def test_the_plugin_installs_itself_and_works(repo, source, home, tmp_path):
     settle(repo)
     assert repo.project.logs(action="failed") == []
 
+    is_ready = ["sh", source / "plugin/run", data, "is-ready"]
+    assert subprocess.run(is_ready).returncode == 0
+    (source / ".claude-plugin/plugin.json").touch()
+    assert subprocess.run(is_ready).returncode == 1
+
 
 def test_a_failed_install_is_explained_and_never_fails_a_hook(source, tmp_path):
     tools = tmp_path / "tools"

@@ -77,6 +77,8 @@ class ClaudeCode(Client):
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_TELEMETRY": "1",
             "DISABLE_AUTOUPDATER": "1",
+            # Otherwise a scripted model can be done before the server has started.
+            "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "120000",
         }
 
     def arguments(self, prompt):
