@@ -16,6 +16,17 @@
   left: (member_expression object: (identifier) @owner property: (_) @name)
   right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]
   (#not-any-of? @owner "module" "exports")) @definition.method))
+(variable_declarator value: (object [
+  (method_definition name: (property_identifier) @name body: (_) @body)
+  (pair key: (property_identifier) @name value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)])
+  ] @definition.method) (#set! member))
+(assignment_expression
+  left: (member_expression) @_target
+  right: (object [
+    (method_definition name: (property_identifier) @name body: (_) @body)
+    (pair key: (property_identifier) @name value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)])
+    ] @definition.function)
+  (#eq? @_target "module.exports"))
 (export_statement
   "default" @name
   value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @definition.function
@@ -69,7 +80,8 @@
   left: (member_expression) @_target
   right: [
     (identifier) @export
-    (object [(shorthand_property_identifier) @export (pair value: (identifier) @export)])]
+    (object [(shorthand_property_identifier) @export (pair key: (_) @export) (pair value: (identifier) @export)
+             (method_definition name: (_) @export)])]
   (#match? @_target "^(module\\.)?exports\\b"))
 
 (call_expression function: (_) @call)

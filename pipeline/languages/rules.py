@@ -76,8 +76,8 @@ class Rules(NamedTuple):
 
 
 def _rules(grammar: str, table: dict[str, Any]) -> Rules:
-    given = {"language": grammar, "family": grammar, "queries": [grammar]} | table
-    fields = {
+    given: dict[str, Any] = {"language": grammar, "family": grammar, "queries": [grammar]} | table
+    fields: dict[str, Any] = {
         key: frozenset(value.split()) if Rules.__annotations__[key] is Words else value
         for key, value in given.items()
         if key != "like"

@@ -25,6 +25,7 @@ from omni_memory.pipeline.parsing.facts import (
 
 _MODULES = ("module", "namespace")
 _SPACED = ("namespace", "global")
+_DEAD_ENDS = ("outside", "unknown")
 _BY_FOLDER = ("python", "node", "go")
 _MAX_LINEAGE = 100
 
@@ -49,20 +50,21 @@ class Resolver:
             target = self._ask(self._module, place, steps[0][1:]) or UNRESOLVED
         else:
             container = "" if self._flat else container
-            target = self._ask(self._head, path, container, steps[0]) or UNRESOLVED
+            head = self._ask(self._head, path, container, steps[0])
+            target = head or UNRESOLVED
         passing = False
         for step in steps[1:]:
-            if target.form in ("outside", "unknown"):
+            if target.form in _DEAD_ENDS:
                 break
             if passing and step == CALL:
                 passing = False
                 continue
             found = self._ask(self._step, target, step)
             passing = found is None and step in self.rules.passthrough
-            if not passing:
-                target = (
-                    found if target.sure else found and found._replace(sure=False)
-                ) or UNRESOLVED
+            if found:
+                target = found if target.sure else found._replace(sure=False)
+            elif not passing:
+                return UNRESOLVED
         return OUTSIDE if passing else target
 
     def member(self, target: Target, name: str) -> Target | None:
@@ -156,17 +158,16 @@ class Resolver:
         self.code.trail.append(content_cue(path))
         chains = reversed(self.code.facts(path)["opens"].get(prefix, ()))
         sources = (self.resolve(path, prefix, chain) for chain in chains)
-        return [source for source in sources if source.form not in ("outside", "unknown")]
+        return [source for source in sources if source.form not in _DEAD_ENDS]
 
     def _step(self, target: Target, step: str) -> Target | None:
         if target.kind in VALUES:
-            held = self.value(target)
-            return held if held.form in ("outside", "unknown") else self.member(held, step)
+            own = self._defined(target.path, qualify(target.name, step), hidden=True)
+            return own if own and own.kind == "method" else self._through(target, step)
         if step in (CALL, INSTANCE, BASES):
             return self._applied(target, step)
         if target.kind in FUNCTIONS:  # a property, or a call without parentheses
-            held = self.value(target)
-            return held if held.form in ("outside", "unknown") else self.member(held, step)
+            return self._through(target, step)
         if step == "super" and self.rules.modules == "rust":
             return self._rust_relative(target.path, target.name, step)
         if target.kind in TYPES or (target.kind == "module" and self.rules.modules in _SPACED):
@@ -178,6 +179,10 @@ class Resolver:
             deeper = Target("space", name=",".join(qualify(name, step) for name in names))
             return spaces.in_spaces(self.code, self.rules, names, step) or deeper
         return self._exported(target, step)
+
+    def _through(self, target: Target, step: str) -> Target | None:
+        held = self.value(target)
+        return held if held.form in _DEAD_ENDS else self.member(held, step)
 
     def _applied(self, target: Target, step: str) -> Target:
         if target.form == "space":

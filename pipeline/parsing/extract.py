@@ -34,7 +34,7 @@ _JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 def extract(grammar: Grammar, content: bytes, full: bool) -> Outline:
     source, rules = unify(content), grammar.rules
     root = grammar.parser.parse(_readable(source, rules.blanked)).root_node
-    reading = Reading(rules, grammar.matches(root), len(source))
+    reading = Reading(rules, grammar.matches(root), source)
     comments, docstrings = (
         [(match.node, scope) for match, scope in reading.found[role]]
         for role in ("comment", "docstring")
@@ -113,7 +113,7 @@ def _names(reading: Reading, chains: Chains) -> dict[str, tuple[str, str]]:
     definitions: dict[str, list[Scope]] = {}
     for scope in reading.defined:
         definitions.setdefault(scope.qualified, []).append(scope)
-    names = {}
+    names: dict[str, tuple[str, str]] = {}
     for scope in reading.scopes:
         if scope.kind == "namespace":
             parts = scope.qualified.split(".")

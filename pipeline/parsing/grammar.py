@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from tree_sitter import Node, Parser, Query, QueryCursor
@@ -47,15 +48,15 @@ class Grammar:
 
     def matches(self, root: Node) -> Iterator[Match]:
         """Yield matches in source order: outer nodes first, and for one node, earlier patterns."""
-        found = []
+        found: list[tuple[int, int, int, Match]] = []
         for index, captures in QueryCursor(self._query).matches(root):
-            if not captures:
-                continue
-            pattern = self._patterns.get(index) or self._describe(index, captures)
-            node = captures[pattern.capture][0]
-            found.append((node.start_byte, -node.end_byte, index, len(found), node, captures))
-        found.sort()
-        return (Match(row[4], self._patterns[row[2]], row[5]) for row in found)
+            if captures:
+                pattern = self._patterns.get(index) or self._describe(index, captures)
+                node = captures[pattern.capture][0]
+                match = tuple.__new__(Match, (node, pattern, captures))  # twice as fast as Match()
+                found.append((node.start_byte, -node.end_byte, index, match))
+        found.sort(key=itemgetter(0, 1, 2))
+        return map(itemgetter(3), found)
 
     def _describe(self, index: int, captures: Captures) -> Pattern:
         main = next(name for role in _ROLES for name in captures if name.split(".")[0] == role)

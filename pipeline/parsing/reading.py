@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from omni_memory.pipeline.languages.rules import Rules
-from omni_memory.pipeline.parsing.facts import HERE, TYPES, VALUES, Chain
+from omni_memory.pipeline.parsing.facts import FUNCTIONS, HERE, TYPES, VALUES, Chain
 from omni_memory.pipeline.parsing.grammar import Match, text_of
 from omni_memory.pipeline.parsing.imports import ALL, read_import, read_use
 from omni_memory.pipeline.parsing.routes import inline_handler
@@ -21,10 +21,10 @@ _MEMBERS = ("attribute", "subscript", "member_expression", "scoped_identifier", 
 class Reading:
     """What the query found in a file, each thing with its scope."""
 
-    def __init__(self, rules: Rules, matches: Iterable[Match], size: int) -> None:
+    def __init__(self, rules: Rules, matches: Iterable[Match], source: bytes) -> None:
         self._rules = rules
         self.package = ""
-        self.scopes = [Scope("file", size + 1)]
+        self.scopes = [Scope("file", len(source) + 1)]
         self.defined: list[Scope] = []
         self.opens: list[tuple[Chain, Scope]] = []
         self.imports: list[tuple[Chain, Scope, int]] = []
@@ -37,10 +37,19 @@ class Reading:
         self._handlers: dict[int, str] = {}
         self._last_defined = 0
         scope = self.scopes[0]
+        # Where a name means the same throughout a function, one call of it stands for the rest.
+        repeating = () if rules.shadowing else FUNCTIONS
+        called: set[tuple[Scope, bytes]] = set()
         for match in matches:
-            while match.node.start_byte >= scope.end and scope.parent:
+            node, role = match.node, match.pattern.role
+            while node.start_byte >= scope.end and scope.parent:
                 scope = scope.parent
-            role = match.pattern.role
+            if role == "call" and scope.kind in repeating and len(match.captures) == 1:
+                # The byte before tells a decorator, whose call belongs to what it decorates.
+                call = scope, source[node.start_byte - 1 : node.end_byte]
+                if call in called and not call[1].startswith(b"@"):
+                    continue
+                called.add(call)
             if role in self.found:
                 self.found[role].append((match, scope))
                 if role == "route" and (scope.symbol or not scope.parent):
@@ -52,6 +61,8 @@ class Reading:
         name_node = match.captures["name"][0]
         if name_node.id == self._last_defined or name_node.is_missing:
             return None  # an earlier pattern took it
+        if "member" in match.pattern.settings and scope.kind not in VALUES:
+            return None  # of an object that is not itself a symbol
         self._last_defined = name_node.id
         kind, name = match.pattern.detail, clean_name(text_of(name_node))
         if scope.match and scope.match.node == match.node and scope.parent:

@@ -10,6 +10,7 @@ from omni_memory.pipeline.parsing.grammar import Match
 
 #: Scopes whose names can be reached from outside, as members.
 _OPEN = TYPES | {"file", "module", "namespace", "extension"}
+_SYMBOLS = FUNCTIONS | TYPES | VALUES | {"module"}
 
 
 class Binding(NamedTuple):
@@ -36,16 +37,16 @@ class Scope:
     ) -> None:
         self.kind, self.end, self.parent, self.match = kind, end, parent, match
         self.name = name
-        self.qualified: str = (
-            (qualify(parent.qualified, name) if name else parent.qualified) if parent else ""
-        )
+        outer = parent.qualified if parent else ""
+        self.qualified: str = qualify(outer, name) if name else outer
         self.is_open = kind in _OPEN
-        self.is_symbol = kind in FUNCTIONS or kind in TYPES or kind in VALUES or kind == "module"
         self.bindings: dict[str, list[Binding]] = {}
         #: The nodes that make up a definition: itself, with its decorators and attributes.
         self.nodes: list[Node] = []
         #: The nearest enclosing symbol, and the class or namespace in which names are looked up.
-        self.symbol: str | None = self.qualified if self.is_symbol else parent and parent.symbol
+        self.symbol: str | None = parent.symbol if parent else None
+        if kind in _SYMBOLS:
+            self.symbol = self.qualified
         self.container: str = self.qualified if self.is_open or not parent else parent.container
         #: The scope that `self` or `this` stands for.
         self.owner: Scope | None = parent.owner if parent and kind != "detached" else None

@@ -13,6 +13,7 @@ from tree_sitter import Node
 from omni_memory.pipeline.parsing.grammar import Grammar
 from omni_memory.pipeline.parsing.outline import digest
 
+_PUNCTUATION = frozenset((*"()[]{},.:;=+-*/", "**", "=="))
 _END = b"\1"
 _QUOTED = re.compile(rb"""([A-Za-z]{0,3})("{3}|'{3}|["'`])(.*)\2""", re.DOTALL)
 _PLAIN = re.compile(rb"""(["'])([^"'\\$#{`]*)\1""")
@@ -35,7 +36,7 @@ class Tokens:
         self._source, self._rules = source, grammar.rules
         self._out: list[bytes] = []
         self._special = _handlers(grammar).copy()
-        self._usual = _handlers(grammar)
+        self._usual, self._fixed = _handlers(grammar), _punctuation(grammar)
         self._dropped = {node.id for node in dropped}
         self._spans: dict[int, tuple[int, int] | None] = {}
         for node in marked:
@@ -58,10 +59,13 @@ class Tokens:
 
     def _children(self, node: Node) -> None:
         """This loop runs for nearly every node of every file, so it repeats `_visit`."""
-        out, special = self._out, self._special
+        out, fixed, special = self._out, self._fixed, self._special
         for child in node.children:
-            if child.kind_id in special:
-                special[child.kind_id](self, child)
+            kind = child.kind_id
+            if kind in fixed:
+                out += fixed[kind]
+            elif kind in special:
+                special[kind](self, child)
             elif child.child_count:
                 before = len(out)
                 self._children(child)
@@ -88,7 +92,7 @@ class Tokens:
             self._inside(node)
             if len(self._out) - before > 1:
                 self._out.append(_END)
-        elif text := self._text(node).strip():
+        elif text := self._source[node.start_byte : node.end_byte].strip():
             self._out.append(text)
 
     def _watched(self, node: Node) -> None:
@@ -204,6 +208,18 @@ class Tokens:
 
 def _unescaped(escape: re.Match[bytes]) -> bytes:
     return escape[0].lower() if len(escape[1]) > 1 else _PLAIN_ESCAPES.get(escape[1], escape[0])
+
+
+@cache
+def _punctuation(grammar: Grammar) -> dict[int, tuple[bytes, ...]]:
+    """Return the tokens, one or none, of each kind of node whose text need not be looked at."""
+    language, ignored = grammar.language, grammar.rules.ignored
+    names = {kind: language.node_kind_for_id(kind) for kind in range(language.node_kind_count)}
+    return {
+        kind: () if name in ignored else (name.encode(),)
+        for kind, name in names.items()
+        if name in _PUNCTUATION
+    }
 
 
 @cache

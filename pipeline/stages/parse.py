@@ -113,7 +113,7 @@ def _note_skipped(ctx: Context, parsed: pa.Table) -> None:
 STAGE = Stage(
     "parse",
     "Find the symbols, fingerprints and comments of each new file content.",
-    f"3:{version()}",
+    f"4:{version()}",
     parse,
     inputs=(FILES,),
     outputs=(SYMBOLS, PARSED, OUTLINES, COMMENTS),
