@@ -15,6 +15,7 @@ WHY = (
     r"\b(?:because|so that|due to|in order (?:to|for)|the reason|reason (?:is|being|for)|so as to"
     r"|hence|therefore|thus|thereby|or else|that(?:'s| is) why|which is why|on purpose"
     r"|deliberate(?:ly)?|intentional(?:ly)?|by design|work(?:s|ing)?[- ]?arounds?"
+    r"|we (?:chose|choose|decided|opted|settled|went with)"
     r"|otherwise(?=,? (?:it|they|the|this|there)\b|[^.]{0,80}(?:\b(?:would|will|won't|could|can|may"
     r"|might|gets?|ends? up)\b|'d |'ll ))|motivation|rationale|the (?:goal|idea|intent\w*) is"
     r"|to (?:avoid|prevent|ensure|preserve|guarantee|protect|guard|comply|work with|allow|let)"

@@ -8,7 +8,7 @@ from omni_memory.pipeline.mining.layout import plain
 from omni_memory.pipeline.mining.passages import Passage, flattened, leans, passages
 from omni_memory.pipeline.prose import classify, sentences
 
-_MIN_WORDS = 7
+_MIN_WORDS, _SENTENCE_WORDS = 7, 12
 #: A body this long explains itself even with few of the usual words.
 _ESSAY_WORDS = 20
 _TIDYING_SCORE = 5
@@ -66,6 +66,7 @@ _PURPOSE = (
     r"\bthis (?:\w+ )?(?:allows?|enables?|lets|ensures?|avoids?|prevents?|makes it possible)"
     r"|\bthis makes it eas|\b(?:prior to this|is useful|use ?case)\b"
 )
+_BINDING = r"\b(?:must|never|would (?:break|corrupt|crash|leak|lose))\b"
 _FAULT = r"\b(?:that|which) (?:caus|br[oe]|prevent|made)|\b(?:causing|where|not being|would)\b"
 _CONDITION = r"\b(?:when|if|unless|after|before|while|without|even|instead of|rather than)\b \S+ \S"
 
@@ -81,10 +82,12 @@ def read_message(message: str, author: str) -> Reading:
     first, _, body = message[: cues.MAX_READ].replace("\r\n", "\n").strip().partition("\n")
     if re.search(_BOT, author):
         return refused(first, "bot commit")
-    if re.search(_RELEASE, first.lower()) and "because" not in f"{first} {body}".lower():
+    release, chore = re.search(_RELEASE, first.lower()), has(_HOUSEKEEPING, first)
+    if (release or chore) and _lays_down_rule(body):
+        release, chore = None, False
+    if release and "because" not in f"{first} {body}".lower():
         return refused(first, "release chore")
     first, body = _parted(first, body)
-    chore = has(_HOUSEKEEPING, first)
     said = _explanation(body, first) if body.strip() and (not chore or has(_FIX, first)) else []
     if chore and insight(" ".join(said)) < _TIDYING_SCORE - 1:
         return refused(first, "housekeeping")
@@ -99,6 +102,12 @@ def read_message(message: str, author: str) -> Reading:
     if _says_enough(first, subject):
         return Reading(f"{subject} {quote}".strip(), subject, _kind(first, subject))
     return refused(first, cues.NO_REASON)
+
+
+def _lays_down_rule(body: str) -> bool:
+    """Whether a sentence gives both a rule and its reason, which no subject makes a chore of."""
+    said = sentences(body) if has(_BINDING, body) else []
+    return any(has(_BINDING, sentence) and has(cues.WHY, sentence) for sentence in said)
 
 
 def _parted(first: str, body: str) -> tuple[str, str]:
@@ -171,9 +180,9 @@ def _explains(subject: str, body: str) -> bool:
         return False
     score = insight(body) + (words >= _ESSAY_WORDS)
     if has(f"{_FIX}|{_SYMPTOM}", subject):
-        return score >= 1 + (words < _MIN_WORDS + 3)
+        return score + (words >= _MIN_WORDS + 3) + (words >= _SENTENCE_WORDS) >= 2
     if has(_TIDYING, subject):
-        return score >= _TIDYING_SCORE
+        return score >= _TIDYING_SCORE or (words >= _SENTENCE_WORDS and has(cues.WARNING, body))
     if has(f"{cues.WHY}|{cues.RULE}", body) or (has(_PURPOSE, body) and words >= _MIN_WORDS + 3):
         return True
     return score >= 3 or (score == 2 and has(cues.PROBLEM, body))

@@ -23,7 +23,8 @@ _POINTS_BACK = (
     r"|the (?:former|latter|first|second|third|other)|another|finally|similarly)\b"
 )
 _POINTS_OUT = (
-    r"(?:^|\b(?:see|as|the|from|described|mentioned|shown|same as)(?: \w+)? )(?:above|below)\b"
+    r"(?:^|\b(?:see(?: \w+){0,2}|as|the|described|mentioned|shown|explained|discussed|examples?"
+    r"|comments?|notes?|output|reasons?) )(?:above|below)\b"
     r"|\b(?:see|in) the (?:linked |related )?(?:issue|ticket|pr|discussion)\b"
     r"|\b(?:i (?:don't|do not) (?:know|understand)|not sure|no idea|seems to work)\b"
     r"|\b(?:upcoming|later|future|subsequent|following|next) (?:commits?|patch|changes?|pr)\b"
