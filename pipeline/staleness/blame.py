@@ -65,7 +65,7 @@ class Blame:
         return step.commit
 
     def _search(self, line: History, pin: Pinned, path: str, held: Holds) -> Step | None:
-        lineage, steps = _back_to(pin.blob, line.lineage(path, pin.commit)), []
+        lineage, steps = _back_to(pin, line.lineage(path, pin.commit)), []
         for step in islice(lineage, _RECENT):
             if held(step.before, step.old_path):
                 return step
@@ -90,8 +90,9 @@ def _roundest(low: int, high: int) -> int:
     return (high - 1) >> bits << bits
 
 
-def _back_to(blob: str | None, steps: Iterator[Step]) -> Iterator[Step]:
+def _back_to(pin: Pinned, steps: Iterator[Step]) -> Iterator[Step]:
+    """An exact search goes on past a file's creation, as an earlier file may have had its name."""
     for step in steps:
         yield step
-        if step.before in (blob, None):
+        if step.before == pin.blob or (step.before is None and not pin.exact):
             return

@@ -62,7 +62,7 @@ def _explain(pin: Pinned, earlier: Row, *, code: CodeMap, blame: Blame, dirty: s
     now = code.text(pin.now) if pin.now else b""
     paths = list(dict.fromkeys(filter(None, (pin.now and pin.now.path, pin.home, pin.path))))
     basis = blake2b(repr((pin.reason, pin.symbol, paths)).encode() + now, digest_size=8).hexdigest()
-    if earlier.get("basis") == basis and not earlier["change"]["uncommitted"]:
+    if earlier.get("basis") == basis and earlier["change"]["commit"]:
         return {name: earlier[name] for name in ("basis", "change", "changed_at")}
     commit = blame.culprit(pin, paths, now)
     change = {

@@ -1,6 +1,5 @@
 """After any history of edits, flags are true, and checking often equals checking once."""
 
-import os
 import random
 
 import pytest
@@ -8,7 +7,6 @@ import pytest
 from omni_memory.pipeline.store import Store
 from support.shop import load, state
 
-SEEDS = range(int(os.environ.get("STALENESS_SEEDS", "2")))
 EDITS = ("change", "comment", "move", "rename", "remove", "rename file", "revert", "amend")
 
 
@@ -57,7 +55,7 @@ class Code:
         return [["fresh", "changed"], ["renamed", "removed"]][renamed][changed]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", [0, 6])
 def test_a_random_history(repo, seed):
     code = Code(repo, random.Random(seed))
     code.write()
