@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 
 from support.repo import Repo
+from support.shop import load
 
 
 class Sample(NamedTuple):
@@ -177,7 +178,6 @@ def versions(language, edit):
 @pytest.fixture(scope="module")
 def outcome(tmp_path_factory):
     """Return the commit that made the edits, and each case's memory after it."""
-    from omni_memory.jobs.importing import import_records
 
     repo = Repo.create(tmp_path_factory.mktemp("languages"))
     files = {case: versions(*case) for case in CASES}
@@ -187,7 +187,7 @@ def outcome(tmp_path_factory):
         for case, (before, _) in files.items()
         for path, name in [(*before, name_of(*case))]
     ]
-    import_records(repo.project.checkout, records)
+    load(repo, *records)
     commit = repo.commit("Edit", {p: t for _, after in files.values() for p, t in after.items()})
     repo.commit("Later", {"README": "More."})
     repo.project.check()

@@ -14,7 +14,7 @@ def with_total(text):
 
 
 def load(repo, *records):
-    import_records(repo.project.checkout, records)
+    import_records(repo.project.checkout, (("a test", record) for record in records))
 
 
 def checked(repo, memory_id):
