@@ -66,7 +66,10 @@ def erase(checkout: Checkout | None, ids: Collection[str]) -> None:
 
 
 class _Eraser:
+    """With `quoted`, the text must not stay in other memories either, nor be extracted again."""
+
     def __init__(self, memories: Iterable[Memory], *, quoted: bool) -> None:
+        self.blanks = _EXTRACTED if quoted else ()
         self.doomed = {memory.id: memory for memory in memories}
         texts = [text for memory in self.doomed.values() for text in _texts(memory) if quoted]
         self.needles = sorted({t for t in texts if len(t) >= _DISTINCT_CHARACTERS}, key=len)[::-1]
@@ -88,7 +91,7 @@ class _Eraser:
         before = (entry for entry in held if entry["id"] not in self.doomed)
         changed = {new["id"] for old, new in zip(before, kept, strict=True) if old != new}
         quoting = entries.replay(entry for entry in kept if entry["id"] in changed).values()
-        blanks = (_blank(memory) for memory in gone if memory.origin in _EXTRACTED)
+        blanks = (_blank(memory) for memory in gone if memory.origin in self.blanks)
         purges = [entries.purge(memory.id) for memory in gone]
         return [*kept, *purges, *map(entries.put, [*quoting, *blanks])]
 

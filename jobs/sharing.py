@@ -1,6 +1,5 @@
 """Writing the user's own shard, and saying who has contributed what."""
 
-import json
 import os
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -128,10 +127,16 @@ class _Writer:
             return
         if before and shards.version(said) <= before.version:
             said.updated_at = shards.after(before)
-            self.stamps.append(entries.verdict("shared", memory, updated_at=said.updated_at))
         fields = {name: getattr(said, name) for name in shards.FIELDS} | {"amends": amends}
-        self.lines[memory.id] = raw = shards.encode(redact_all(fields))
-        (self.report.changed if before else self.report.added).append(json.loads(raw))
+        raw = shards.encode(redact_all(fields))
+        lines, faults = shards.parse(self.own, raw)
+        if not shards.sound(lines, faults):
+            self.report.notes.append(f"Left out {memory.id}{faults[0].partition('line 1')[2]}")
+            return
+        if said.updated_at != memory.updated_at:
+            self.stamps.append(entries.verdict("shared", memory, updated_at=said.updated_at))
+        self.lines[memory.id] = raw
+        (self.report.changed if before else self.report.added).append(lines[0].given)
 
     def _amend(self, memory: Memory) -> None:
         """Pass on an edit or a new pin of a teammate's memory. Forgetting one stays here."""

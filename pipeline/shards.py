@@ -66,7 +66,7 @@ class Line:
         fields = {name: self.given.get(name) for name in (*FIELDS, "superseded_by")}
         memory = parse_record(fields | ({"text": "-"} if self.retired else {}), self.place)
         if version(memory) > time.time() + _CLOCK_SKEW:  # or no later line could ever replace it
-            raise OmniError(f"{self.place} is dated in the future")
+            raise OmniError(f"{self.place}: is dated in the future")
         return memory
 
     @property

@@ -1,10 +1,13 @@
 """What a merge does to memories, and how the branches are listed."""
 
+import errno
 import shutil
+from pathlib import Path
 
 import pytest
 
 from omni_memory import OmniError
+from omni_memory.workspace.locks import Lock
 from support.branching import branch, served, squash, started, switch, work
 from support.repo import Repo
 
@@ -131,6 +134,25 @@ def test_the_topology(repo):
     assert rows["done"]["merged_by"] == "merge" and rows["done"]["merged_at"]
     assert rows["empty"]["current"] and project.show(memory.id).branch == "parent"
     assert "│ └ child" in repo.run("branches").stdout
+
+
+def test_a_memory_from_a_read_only_sandbox_keeps_to_its_branch(repo, monkeypatch):
+    def refuse(lock, timeout=None):
+        if ".git" in Path(lock.path).parts:
+            raise OSError(errno.EROFS, "Read-only file system")
+        return True
+
+    repo.project.checkout.prepare()
+    switch(repo, "feature")
+    with monkeypatch.context() as sandbox:
+        sandbox.setattr(Lock, "acquire", refuse)
+        repo.project.remember("Billing speaks gRPC.")
+    assert not (repo.path / ".git/omni-memory/branches.json").exists()
+    work(repo, "grpc")
+    switch(repo, "main")
+    assert served(repo) == set()
+    squash(repo, "feature")
+    assert served(repo) == {"Billing speaks gRPC."}
 
 
 def test_a_lost_ledger_is_rebuilt_from_the_memories(repo):

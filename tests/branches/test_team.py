@@ -218,6 +218,14 @@ def test_a_shard_as_git_and_editors_leave_it_is_read(repo):
     assert repo.project.show("a2").freshness == "fresh"
 
 
+def test_what_no_shard_could_hold_is_left_out_by_name(repo):
+    project = started(repo).project
+    huge = project.remember("Has a long appendix.", metadata={"x": "a " * shards.MAX_LINE_BYTES})
+    project.remember("Refunds go through the ledger.")
+    report = project.share()
+    assert len(report.added) == 1 and report.notes[0].startswith(f"Left out {huge.id}: is over")
+
+
 def test_erasing_retracts_and_the_line_never_comes_back(bare):
     ann = clone(bare, "ann")
     memory = ann.project.remember("The courier is Zanzibar Freight.")
