@@ -61,14 +61,14 @@ def _fit(new: Memory, old: Memory) -> float:
     """Return how surely the newer one changes the older, or 0 if it does not."""
     places = [{(a["path"], a["symbol"]) for a in m.anchors} for m in (new, old)]
     shared = places[0] & places[1]
-    fewer, more = sorted((terms(_wording(new)), terms(_wording(old))), key=len)
-    overlap = share(fewer, more)
     if new.metadata.get(_MARK):
         least = _SAME_CODE if shared else _ELSEWHERE * (2 if all(places) else 1)
     elif any(symbol for _, symbol in shared) and new.kind == old.kind == "decision":
         least = _ELSEWHERE
     else:
         return 0
+    fewer, more = sorted((terms(_wording(new)), terms(_wording(old))), key=len)
+    overlap = share(fewer, more)
     if len(fewer & more) < _MIN_SHARED or overlap < least:
         return 0
     # A plain contradiction that nobody announced is a conflict, for a person to settle.

@@ -29,6 +29,7 @@ from omni_memory.workspace.locks import Busy, Lock
 from omni_memory.workspace.text import plural
 
 _CITED = r"\[([\w.:, -]{4,200})\]|\b(?=[a-z]*\d)([0-9a-z]{10})\b"
+_OURS = ("chat", "llm")
 _CLIENTS = "Claude Code, Codex, Gemini CLI, OpenCode or Cursor"
 
 
@@ -52,9 +53,7 @@ def capture_transcript(
     # OpenCode's one database holds the chats of every project.
     own = (c for c in chats if not reading.is_shared(c) or _is_wanted(checkout, c, session))
     chats = [replace(c, session=session) if session and not c.cwd else c for c in own]
-    if client:
-        chats = [replace(chat, branch=chat.branch or checkout.head()[0]) for chat in chats]
-    return _capture(checkout, chats, report)
+    return _capture(checkout, chats, report, live=bool(client))
 
 
 def capture_past(checkout: Checkout) -> Report:
@@ -73,8 +72,6 @@ def fold_duplicates(checkout: Checkout, report: Report) -> None:
 
     They are served from the journal either way, and that job or the next build folds them.
     """
-    if all(memory.kind == "summary" for memory in report.details["memories"]):
-        return
     from omni_memory.jobs.graph import CAPTURE
 
     with suppress(Busy):
@@ -94,12 +91,14 @@ def _opened(path: str, report: Report) -> list[Chat]:
         return []
 
 
-def _capture(checkout: Checkout, chats: list[Chat], report: Report) -> Report:
+def _capture(
+    checkout: Checkout, chats: list[Chat], report: Report, *, live: bool = False
+) -> Report:
     started = time.perf_counter()
     checkout.prepare()
     os.makedirs(checkout.in_store(cursors.FOLDER), mode=0o700, exist_ok=True)
     with Lock(checkout.in_store("capture.lock")):
-        run = _Run(checkout)
+        run = _Run(checkout, live)
         for chat in chats:
             run.capture(chat)
     drafts, skipped = run.keeper.drafts, sum((chat.skipped for chat in chats), Counter[str]())
@@ -107,7 +106,11 @@ def _capture(checkout: Checkout, chats: list[Chat], report: Report) -> Report:
     report.details = {"chats": len(chats), "messages": run.messages, "skipped": dict(skipped)}
     report.details |= drafts.details() | {"cited": run.cited}
     _ask_llm(checkout, run.keeper.reader.settings, report)
-    fold_duplicates(checkout, report)
+    prompted = filter(None, run.keeper.reader.recent.values())
+    if any(
+        m.origin in _OURS and m.kind != "summary" for m in (*report.details["memories"], *prompted)
+    ):
+        fold_duplicates(checkout, report)
     report.seconds = round(time.perf_counter() - started, 3)
     return report
 
@@ -128,8 +131,8 @@ def _ask_llm(checkout: Checkout, settings: Mapping[str, Any], report: Report) ->
 class _Run:
     """One capture, of any number of chats."""
 
-    def __init__(self, checkout: Checkout) -> None:
-        self.checkout, self.keeper = checkout, Keeper(checkout, open_reader(checkout))
+    def __init__(self, checkout: Checkout, live: bool) -> None:
+        self.checkout, self.keeper = checkout, Keeper(checkout, open_reader(checkout), live=live)
         self.messages = 0
         self.cited: list[str] = []
 

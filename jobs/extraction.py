@@ -43,7 +43,8 @@ def agent_task(checkout: Checkout) -> str:
     """Return the task with the next unread passages, which `capture_facts` then marks as read."""
     files = _files(checkout)
     with ledger.lock(checkout, _WAIT):
-        intake, offered, size = Intake(checkout), [], 0
+        intake, size = Intake(checkout), 0
+        offered: list[Passage] = []
         for passage in intake.backlog.waiting(files, settings.load(checkout)["history_commits"]):
             size += len(passage.shown())
             if offered and size > _AGENT_BATCH:
@@ -75,7 +76,8 @@ def capture_facts(checkout: Checkout, answer: str) -> Report:
         intake.close()
     report.details = intake.details() | {"accepted": len(facts) + len(faults) - len(intake.refused)}
     report.notes = [f"Refused {why}" for why in intake.refused]
-    fold_duplicates(checkout, report)
+    if report.details["memories"]:
+        fold_duplicates(checkout, report)
     report.seconds = round(time.perf_counter() - started, 3)
     return report
 

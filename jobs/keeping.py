@@ -8,13 +8,14 @@ from omni_memory.jobs.lifetimes import expiry
 from omni_memory.jobs.remember import find_rivals
 from omni_memory.pipeline.chats.findings import Finding
 from omni_memory.pipeline.chats.places import Places
+from omni_memory.pipeline.chats.standing import statement_id
 from omni_memory.pipeline.drafts import Drafts, is_untouched
 from omni_memory.pipeline.noise import rejection
-from omni_memory.query.code import last_name
 from omni_memory.query.reader import Reader
-from omni_memory.schemas.memory import Memory, branch_of, memory_id
+from omni_memory.schemas.index import last_name
+from omni_memory.schemas.memory import Memory, memory_id
 from omni_memory.workspace import clock, git, mentions
-from omni_memory.workspace.branches.stamps import named
+from omni_memory.workspace.branches.stamps import named, stamp
 from omni_memory.workspace.checkout import Checkout
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ _MAX_SOURCES = 20
 class Keeper:
     """Keeps the findings of one chat after another. Call `drafts.commit()` to write them."""
 
-    def __init__(self, checkout: Checkout, reader: Reader) -> None:
+    def __init__(self, checkout: Checkout, reader: Reader, *, live: bool) -> None:
+        """A `live` chat is going on now, in this worktree."""
+        self._live = live
         self.checkout, self.reader = checkout, reader
         self.drafts = Drafts(checkout, reader)
         self.session, self.places = "", Places(checkout, reader)
@@ -40,14 +43,14 @@ class Keeper:
     def filed(self, branch: str | None) -> tuple[str | None, str | None]:
         """Return the name and identity of the branch that a chat on `branch` belongs to."""
         if branch not in self._branches:
-            self._branches[branch] = named(self.checkout, branch)
+            here = self._live and branch in (self.checkout.head()[0], "HEAD", None)
+            self._branches[branch] = stamp(self.checkout) if here else named(self.checkout, branch)
         return self._branches[branch]
 
     def identify(self, finding: Finding) -> str:
         if finding.key:
             return memory_id("chat", self.session, finding.key)
-        branch = branch_of(Memory(branch_id=self.filed(finding.branch)[1]))
-        return memory_id("chat", branch, finding.text.casefold())
+        return statement_id(finding.text, self.filed(finding.branch)[1])
 
     def keep(self, finding: Finding, touched: Collection[str] = ()) -> Memory | None:
         """Store a finding. Anchors in the `touched` files, which its chat has edited, move on."""
@@ -63,7 +66,7 @@ class Keeper:
         alone = (Finding(text, finding.kind, branch=finding.branch) for text in finding.absorbs)
         self.withdraw(map(self.identify, alone), memory.id)
         kept = self.drafts.get(memory.id)
-        if kept and kept.status == "active" and (not earlier or earlier.text != kept.text):
+        if kept and kept.status == "active" and not (kept.compatible or kept.conflicts):
             self._relate(kept, finding)
         return self.drafts.get(memory.id)
 
@@ -79,7 +82,8 @@ class Keeper:
             source["quote"] = finding.quote
         memory = Memory(id=self.identify(finding), text=finding.text, kind=finding.kind)
         if finding.kind != "summary":
-            memory.anchors = self.places.anchors(finding.text, finding.about, finding.edited)
+            naming = finding.text if finding.naming is None else finding.naming
+            memory.anchors = self.places.anchors(naming, finding.about, finding.edited)
         subject = next((anchor["symbol"] for anchor in memory.anchors), None)
         if finding.key and subject and last_name(subject) not in memory.text:
             memory.text = f"{subject}: {memory.text}"

@@ -20,7 +20,7 @@ _WITHDRAWN = "withdrawn: "
 #: A statement with this share of its words in one memory only repeats that memory.
 _ECHO = 0.75
 _ANY = Where(statuses=(), any_branch=True)
-_REVISABLE = ("text", "kind", "anchors", "sources", "entities", "metadata", "expires_at")
+_REVISABLE = ("text", "kind", "anchors", "sources", "entities", "author", "metadata", "expires_at")
 
 
 def is_untouched(memory: Memory) -> bool:

@@ -22,6 +22,8 @@ class Finding:
     key: str | None = None
     #: The user's words that led to it.
     quote: str | None = None
+    #: The part of its text that names its code, if the whole also names other code.
+    naming: str | None = None
     #: The talk around it and the files edited for it, in case its text names no code.
     about: str = ""
     edited: list[str] = field(default_factory=list)

@@ -92,6 +92,7 @@ def _fix(failed: str, passed: str, between: list[Event], after: list[Event]) -> 
     return Finding(
         text.strip(),
         "error_pattern",
+        naming=why,
         edited=edited,
         metadata={"error": signature(error)},
         at=failure.at,

@@ -13,6 +13,8 @@ from omni_memory.workspace.text import printable
 MAX_MESSAGE = 24_000
 
 OUR_BLOCK = r"<!-- omni-memory:begin -->(?s:.*?)(?:<!-- omni-memory:end -->|\Z)"
+#: How the extraction task starts. An agent that is handed it as a prompt is not a user speaking.
+OUR_TASK = "You keep the memory of a software project, for whoever changes its code next."
 
 _WRAPPERS = (
     r"omni-memory|system[-_]reminder|hook_context|session_context|environment_context"
@@ -39,8 +41,10 @@ def spoken(message: str) -> str:
     if "<" in text or "--- Content" in text:
         text = re.sub(_ADDED, "\n\n", text)
     text = text.strip()
-    if text.startswith(_CLIENT_MESSAGES):
+    if text.startswith(_CLIENT_MESSAGES) or OUR_TASK in text:
         return ""
+    if len(text) > 2 and text[0] == text[-1] == '"' and '"' not in text[1:-1].replace('\\"', ""):
+        text = text[1:-1].replace('\\"', '"')  # as `opencode run` quotes its prompt
     if len(text) > MAX_MESSAGE:
         half = MAX_MESSAGE // 2
         # Cut at spaces: half of a secret would no longer look like one.

@@ -7,6 +7,7 @@ import re
 from omni_memory.pipeline import prose
 from omni_memory.pipeline.chats import wording
 from omni_memory.pipeline.chats.wording import DANGLING, REASON, bare, has, terms
+from omni_memory.schemas.memory import Memory, branch_of, memory_id
 
 _REMEMBER = (
     r"(?i)^(?:(?:can|could|would) you )?(?:please )?(?:(?:remember|keep in mind|bear in mind"
@@ -67,6 +68,11 @@ def standing(sentences: list[str], *, facts: bool = False) -> list[Standing]:
             if len(terms(whole)) >= (1 if explicit else _MIN_TERMS):
                 found.append(Standing(whole, kind, explicit, [sentence, *following]))
     return found
+
+
+def statement_id(text: str, branch_id: str | None) -> str:
+    """Return the one id that these words have on a branch, in whichever chat they are said."""
+    return memory_id("chat", branch_of(Memory(branch_id=branch_id)), text.casefold())
 
 
 def _read(text: str, facts: bool) -> tuple[str, str, bool] | None:

@@ -43,6 +43,8 @@ def recognise(record: Record) -> str | None:
 def events(record: Record, chat: Chat) -> list[Event]:
     """Return what a record holds, and note in `chat` what it says of the session."""
     found = DIALECTS[chat.client](record, chat)
+    if chat.delegated or record.get("isSidechain"):
+        found = [event for event in found if event.role != "user"]
     at = as_stamp(record.get("timestamp")) if found else None
     for event in found:
         event.at, event.branch = at, chat.branch
@@ -58,9 +60,7 @@ def _claude_code(record: Record, chat: Chat) -> list[Event]:
     chat.branch = as_text(record.get("gitBranch")) or chat.branch
     if any(record.get(flag) for flag in _CLAUDE_NOT_SPOKEN):
         return []
-    found = _blocks(role, as_record(record.get("message")).get("content"))
-    # In a subagent's chat the "user" is another model.
-    return [e for e in found if e.role != "user"] if record.get("isSidechain") else found
+    return _blocks(role, as_record(record.get("message")).get("content"))
 
 
 def _cursor(record: Record, _chat: Chat) -> list[Event]:
@@ -83,6 +83,7 @@ def _codex(record: Record, chat: Chat) -> list[Event]:
     if record.get("type") == "session_meta":
         chat.session = chat.session or as_text(payload.get("id"))
         chat.cwd = as_text(payload.get("cwd"))
+        chat.delegated = "subagent" in as_record(payload.get("source"))
         chat.branch = as_text(as_record(payload.get("git")).get("branch")) or None
     if record.get("type") != "response_item":
         return []

@@ -48,6 +48,8 @@ class Chat:
     session: str = ""
     cwd: str = ""
     branch: str | None = None
+    #: Whether it is a subagent's, in which the "user" is another model.
+    delegated: bool = False
     #: Where the last whole record ends: a byte offset in JSON Lines, else a count of messages.
     end: int = 0
     #: Records that could not be read, by cause, less those before `seen` that were counted once.

@@ -33,7 +33,9 @@ def past_files(checkout: Checkout) -> Iterator[tuple[str, str | None]]:
     for root in sorted(roots):
         slug = re.sub(r"[^A-Za-z0-9]", "-", root)
         for folder in glob(os.path.join(escape(claude), "projects", slug[:_MAX_SLUG] + "*")):
-            yield from ((path, None) for path in files_under(folder) if path.endswith(".jsonl"))
+            # A longer name is a subfolder's, or that of a neighbour such as `shop-admin`.
+            cwd = root if os.path.basename(folder) == slug else None
+            yield from ((path, cwd) for path in files_under(folder) if path.endswith(".jsonl"))
         for name in {slug.strip("-"), re.sub("-+", "-", slug).strip("-")}:
             folder = os.path.join(_home("", ".cursor"), "projects", name, "agent-transcripts")
             yield from ((path, root) for path in files_under(folder))

@@ -40,6 +40,8 @@ def open_chats(path: str) -> list[Chat]:
         if found := dialects.recognise(record):
             chat, info = Chat(path, found), as_record(record.get("info"))
             chat.session, chat.cwd = as_text(info.get("id")), as_text(info.get("directory"))
+            folder = os.path.basename(os.path.dirname(path))
+            chat.delegated = folder == "subagents" or record.get("kind") == "subagent"
             dialects.events(record, chat)
             chat.session = chat.session or os.path.splitext(os.path.basename(path))[0]
             return [chat]

@@ -135,8 +135,15 @@ def test_a_prompt_is_captured_at_once_and_not_again_from_the_transcript(repo, ho
     [memory] = capture_prompt(checkout, prompt, "chat-1")
     assert (memory.origin, memory.sources) == ("chat", [{"type": "session", "ref": "chat-1"}])
 
+    repo.project.lock(memory.id)
+    capture_prompt(checkout, prompt, "chat-2")
+    again = repo.project.show(memory.id)
+    assert (again.locked, len(again.sources)) == (True, 2)
+    repo.project.unlock(memory.id)
+
+    capture(repo, home, talk(prompt, "Noted."))
     repo.write({"quota.py": "def upload_quota(plan):\n    return 20_000_000\n"})
-    capture(repo, home, [("user", prompt), ("edit", "quota.py"), ("assistant", "Done.")])
+    capture(repo, home, [("user", "Go ahead."), ("edit", "quota.py"), ("assistant", "Done.")])
     [served] = repo.project.query("decimal megabytes").memories
     assert (served.id, served.freshness) == (memory.id, "fresh")
 
@@ -178,6 +185,16 @@ def test_a_secret_is_redacted_and_its_fact_stays(repo, home):
     shown = repo.run("capture", "--transcript", claude(home, repo.path, steps)).stdout
     assert "staging uses postgres://app:" in shown and "FAKE-pw-71" not in shown
     assert not files_holding("FAKE-pw-71", repo.path, home / "omni-memory")
+
+
+def test_an_agent_that_was_handed_our_extraction_task_is_not_captured(repo, home):
+    repo.commit(
+        "Split batches\n\nThe bank drops long ones. Never send over 250 payments in one batch."
+    )
+    task = repo.project.build_prompt()
+    assert "Never send over 250" in task
+    assert capture_prompt(repo.project.checkout, task, "inner") == []
+    assert capture(repo, home, talk(task, '{"facts": []}')).details["memories"] == []
 
 
 def test_a_flushed_store_captures_its_chats_again(repo, home):
