@@ -1,7 +1,7 @@
 """Joining a rule to the later chat that changed it. Both stay active, and are served together."""
 
-from omni_memory.pipeline.chats.wording import share, terms
-from omni_memory.pipeline.drafts import Drafts
+from omni_memory.pipeline.chats.wording import share
+from omni_memory.pipeline.drafts import Drafts, place_of, subject_words
 from omni_memory.pipeline.statements import relation
 from omni_memory.schemas.memory import Memory
 
@@ -46,7 +46,9 @@ def _candidates(drafts: Drafts, memory: Memory) -> list[Memory]:
     chats = {source["ref"] for source in memory.sources}
     return [
         other
-        for other in ({m.id: m for m in found} | drafts.changed).values()
+        for other in {
+            m.id: drafts.changed.get(m.id, m) for m in (*found, *drafts.latest())
+        }.values()
         if other.kind in _KINDS and other.status == "active" and other.origin != "mined"
         if other.branch_id == memory.branch_id or drafts.reader.serves(other)
         if chats.isdisjoint(source["ref"] for source in other.sources)
@@ -59,7 +61,7 @@ def _amends(memory: Memory) -> bool:
 
 def _fit(new: Memory, old: Memory) -> float:
     """Return how surely the newer one changes the older, or 0 if it does not."""
-    places = [{(a["path"], a["symbol"]) for a in m.anchors} for m in (new, old)]
+    places = [set(map(place_of, memory.anchors)) for memory in (new, old)]
     shared = places[0] & places[1]
     if new.metadata.get(_MARK):
         least = _SAME_CODE if shared else _ELSEWHERE * (2 if all(places) else 1)
@@ -67,7 +69,7 @@ def _fit(new: Memory, old: Memory) -> float:
         least = _ELSEWHERE
     else:
         return 0
-    fewer, more = sorted((terms(_wording(new)), terms(_wording(old))), key=len)
+    fewer, more = sorted((subject_words(_wording(m)) for m in (new, old)), key=len)
     overlap = share(fewer, more)
     if len(fewer & more) < _MIN_SHARED or overlap < least:
         return 0

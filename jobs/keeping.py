@@ -9,7 +9,7 @@ from omni_memory.jobs.remember import find_rivals
 from omni_memory.pipeline.chats.findings import Finding
 from omni_memory.pipeline.chats.places import Places
 from omni_memory.pipeline.chats.standing import statement_id
-from omni_memory.pipeline.drafts import Drafts, is_untouched
+from omni_memory.pipeline.drafts import Drafts, is_untouched, place_of
 from omni_memory.pipeline.noise import rejection
 from omni_memory.query.reader import Reader
 from omni_memory.schemas.index import last_name
@@ -19,7 +19,7 @@ from omni_memory.workspace.branches.stamps import named, stamp
 from omni_memory.workspace.checkout import Checkout
 
 if TYPE_CHECKING:
-    from omni_memory.schemas.memory import Anchor, Source
+    from omni_memory.schemas.memory import Source
 
 _MAX_SOURCES = 20
 
@@ -99,8 +99,8 @@ class Keeper:
             if earlier.status == "active" and len(earlier.sources) < _MAX_SOURCES:
                 self.drafts.judge("repeated", earlier, add={"sources": now.sources})
         elif is_untouched(earlier):
-            held = {_place(a): a for a in earlier.anchors if a["path"] not in touched}
-            anchors = [held.get(_place(anchor), anchor) for anchor in now.anchors]
+            held = {place_of(a): a for a in earlier.anchors if a["path"] not in touched}
+            anchors = [held.get(place_of(anchor), anchor) for anchor in now.anchors]
             metadata = earlier.metadata | now.metadata
             self.drafts.revise(earlier, now.replace(anchors=anchors, metadata=metadata))
 
@@ -111,7 +111,3 @@ class Keeper:
             if (current := self.drafts.get(rival.id)) and current.status == "active":
                 self.drafts.judge("conflicted", current, add={"conflicts": [memory.id]})
                 self.drafts.judge("conflicted", memory, add={"conflicts": [rival.id]})
-
-
-def _place(anchor: "Anchor") -> tuple[str, str | None]:
-    return anchor["path"], anchor["symbol"]

@@ -48,12 +48,14 @@ def anchor_to(
     }
 
 
-def pin(checkout: Checkout, anchors: "Sequence[Anchor]") -> "list[Anchor]":
+def pin(
+    checkout: Checkout, anchors: "Sequence[Anchor]", reader: Reader | None = None
+) -> "list[Anchor]":
     """Pin the anchors that have no fingerprint to the code as it is now, if it is there."""
     places = {(a["path"], a["symbol"]) for a in anchors if not a.get("fingerprint")}
     if not places:
         return list(anchors)
-    pinned = _pin_all(Worktree(checkout, Reader(checkout)), places)
+    pinned = _pin_all(Worktree(checkout, reader or Reader(checkout)), places)
     return [a if a.get("fingerprint") else pinned[a["path"], a["symbol"]] for a in anchors]
 
 

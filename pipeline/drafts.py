@@ -1,5 +1,7 @@
 """An extractor's writes, gathered so that it can read them back before they are journalled."""
 
+from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from omni_memory.pipeline.chats.wording import share, terms
@@ -19,8 +21,15 @@ if TYPE_CHECKING:
 _WITHDRAWN = "withdrawn: "
 #: A statement with this share of its words in one memory only repeats that memory.
 _ECHO = 0.75
+#: This bounds the comparing in a capture of thousands of chats.
+_LATEST = 500
 _ANY = Where(statuses=(), any_branch=True)
 _REVISABLE = ("text", "kind", "anchors", "sources", "entities", "author", "metadata", "expires_at")
+
+
+@lru_cache(maxsize=4 * _LATEST)
+def subject_words(text: str) -> set[str]:
+    return terms(text)
 
 
 def is_untouched(memory: Memory) -> bool:
@@ -38,6 +47,7 @@ class Drafts:
         #: Each memory that was written to, as it now stands, and the ids of those that are new.
         self.changed: dict[str, Memory] = {}
         self.added: list[str] = []
+        self._pins: dict[tuple[str, str | None], Anchor] = {}
         self._waiting: list[tuple[str, Entry]] = []
 
     def get(self, memory_id: str) -> Memory | None:
@@ -71,12 +81,16 @@ class Drafts:
             fields = {"status_reason": _WITHDRAWN + reason, "superseded_by": successor}
             self.judge("superseded", memory, status="superseded", superseded_on=on, **fields)
 
+    def latest(self) -> list[Memory]:
+        """Return the last memories that were written, which the reader's search does not have."""
+        return list(islice(reversed(self.changed.values()), _LATEST))
+
     def is_echo(self, text: str, session: str) -> bool:
         """Whether an assistant's words only repeat a memory from outside its own chat."""
         words = terms(text)
-        known = [*self.reader.search(text, limit=5, where=_ANY), *self.changed.values()]
+        known = [*self.reader.search(text, limit=5, where=_ANY), *self.latest()]
         foreign = (m for m in known if {source["ref"] for source in m.sources} != {session})
-        return any(share(words, terms(memory.text)) >= _ECHO for memory in foreign)
+        return any(share(words, subject_words(memory.text)) >= _ECHO for memory in foreign)
 
     def details(self) -> dict[str, Any]:
         """Return the new memories and the ids of the changed ones, for a run's report."""
@@ -95,11 +109,17 @@ class Drafts:
             self.changed[memory.id] = after
 
     def _pinned(self, anchors: "list[Anchor]") -> "list[Anchor]":
-        if all(anchor.get("fingerprint") for anchor in anchors):
-            return anchors
-        from omni_memory.pipeline.anchors import pin  # it loads the parsers
+        loose = (anchor for anchor in anchors if not anchor.get("fingerprint"))
+        if new := [anchor for anchor in loose if place_of(anchor) not in self._pins]:
+            from omni_memory.pipeline.anchors import pin  # it loads the parsers
 
-        return pin(self.checkout, anchors)
+            pinned = pin(self.checkout, new, self.reader)
+            self._pins |= dict(zip(map(place_of, new), pinned, strict=True))
+        return [a if a.get("fingerprint") else self._pins[place_of(a)] for a in anchors]
+
+
+def place_of(anchor: "Anchor") -> tuple[str, str | None]:
+    return anchor["path"], anchor["symbol"]
 
 
 def _gist(value: object) -> object:
