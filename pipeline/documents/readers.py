@@ -195,12 +195,22 @@ def _pdf(content: bytes) -> Iterator[Block]:
         pages = PdfReader(io.BytesIO(content)).pages
         _limit(len(pages), MAX_PAGES, "pages")
         for number, page in enumerate(pages, 1):
-            for paragraph in re.split(r"\n\s*\n", page.extract_text()):
-                yield Block(" ".join(paragraph.replace("-\n", "-").split()), page=number)
+            for paragraph in re.split(r"\n\s*\n", _rejoined(page.extract_text())):
+                yield Block(" ".join(paragraph.split()), page=number)
     except FileNotDecryptedError:
         raise Unreadable("has a password; save a copy without one") from None
     except (PyPdfError, DependencyError, ArithmeticError, zlib.error, *malformed) as error:
         raise Unreadable(f"is not a PDF that can be read ({type(error).__name__})") from None
+
+
+def _rejoined(text: str) -> str:
+    """Mend words that a line's end has split, unless the page hyphenates them elsewhere too."""
+
+    def mend(split: re.Match[str]) -> str:
+        compound = f"{split[1]}-{split[2]}"
+        return compound if compound in text or not split[2].islower() else split[1] + split[2]
+
+    return re.sub(r"\b(\w{1,40})-\n(\w{1,40})", mend, text)
 
 
 def _docx(content: bytes) -> Iterator[Block]:

@@ -93,6 +93,11 @@ def test_a_pdf_s_passages_name_their_page(read):
     assert read("a.pdf", PDF) == found
 
 
+def test_a_word_split_at_a_line_s_end_is_whole_again(read):
+    [passage] = read("a.pdf", pdf("A read-only rep-\nlica stays read-\nonly."))
+    assert passage.text == "A read-only replica stays read-only."
+
+
 def test_html_is_read_in_the_encoding_that_it_declares(read):
     page = '<meta charset="windows-1251"><p>Сборка идёт ночью.</p>'.encode("cp1251")
     assert read("a.htm", page) == [("Сборка идёт ночью.", None)]
