@@ -37,7 +37,8 @@ def try_query(path: str, args: list[str]) -> None:
 
 
 def _parse(args: list[str]) -> tuple[str, list[str], bool] | None:
-    words, files, as_json = [], [], False
+    words: list[str] = []
+    files, as_json = [], False
     rest = iter(args)
     for arg in rest:
         if arg == "--":

@@ -60,7 +60,9 @@ def edit(
         raise UsageError(f"the kind must be one of {', '.join(KINDS)}, not {kind!r}")
     given = {"text": None if text is None else checked_text(text), "kind": kind, "private": private}
     wanted = redact_all(given | {"tags": None if tags is None else list(dict.fromkeys(tags))})
-    changes = {k: v for k, v in wanted.items() if v is not None and v != getattr(memory, k)}
+    changes: dict[str, Any] = {
+        k: v for k, v in wanted.items() if v is not None and v != getattr(memory, k)
+    }
     if "kind" in changes:
         from omni_memory.jobs.lifetimes import expiry
 

@@ -1,6 +1,7 @@
 """The full tier: a query as the local models read it, for `query.ranking` to weigh."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -39,12 +40,11 @@ class Meaning:
         self._tokens = unit(tokens)
         rare, plain = unit(self._weights @ tokens), unit(tokens.mean(axis=0))
         self._vector = unit(RARE_SHARE * rare + (1 - RARE_SHARE) * plain).astype(np.float32)
-        self._vectors = published_vectors(reader)
-        self._cosines = self._vectors.cosines(self._vector) if self._vectors else None
+        self._vectors, self._cosines = _scan(reader, self._vector)
         self._fresh: dict[str, Floats] = {}
 
     def nearest(self, limit: int) -> list[str]:
-        if self._vectors is None or self._cosines is None:
+        if self._vectors is None:
             return []
         limit = min(limit, len(self._cosines))
         rows = np.argpartition(-self._cosines, limit - 1)[:limit]
@@ -75,7 +75,7 @@ class Meaning:
         self._fresh.update(zip(new, read, strict=True))
 
     def _cosine(self, text: str, row: int | None) -> float | None:
-        if row is not None and self._cosines is not None:
+        if row is not None:
             return float(self._cosines[row])
         tokens = self._fresh.get(text)
         return None if tokens is None else float(unit(tokens.mean(axis=0)) @ self._vector)
@@ -87,9 +87,14 @@ class Meaning:
         return float(ANSWERED_WEIGHT * answered + ACCOUNTED_WEIGHT * accounted)
 
 
-def published_vectors(reader: Reader) -> Vectors | None:
+def _scan(reader: Reader, vector: Floats) -> tuple[Vectors | None, Floats]:
+    """Return the published vectors, and the cosine of each."""
     listing, folder = reader.publication.vectors(), reader.publication.folder("vectors")
-    return Vectors(folder, listing) if listing and folder else None
+    if listing and folder:
+        with suppress(FileNotFoundError):  # a rebuild has just replaced them
+            vectors = Vectors(folder, listing)
+            return vectors, vectors.cosines(vector)
+    return None, np.empty(0, np.float32)
 
 
 def _token_weights(

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from itertools import islice
+
 from omni_memory.query.ranking import folded
 from omni_memory.query.where import Where, all_of
 from omni_memory.schemas.analysis import stems, words
@@ -28,9 +31,9 @@ def with_phrase(reader: Reader, phrase: str, where: Where, limit: int) -> list[M
     found = [memory for memory in reader.unindexed(where) if wanted in folded(memory.text)]
     if index := reader.index:
         query = reader.narrowed(where, *_inner_words(index, phrase))
-        records = (index.record(at) for _, at in index.hits(query, order_by_field="created"))
+        records = index.holding(query, max(re.findall("[a-z0-9]*", wanted), key=len).encode())
         holding = (record for record in records if wanted in folded(record["text"]))
-        found += [reader.memory(r, where) for _, r in zip(range(limit), holding, strict=False)]
+        found += [reader.memory(r, where) for r in islice(holding, limit)]
     return [reader.settled(memory, where) for memory in newest_first(found)[:limit]]
 
 

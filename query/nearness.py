@@ -66,18 +66,18 @@ def in_hand(checkout: Checkout, typed: Iterable[str]) -> list[str]:
     return [p + "/" if os.path.isdir(os.path.join(checkout.root, p)) else p for p in paths]
 
 
-def being_edited(reader: Reader, memories: Iterable[Memory]) -> list[str]:
+def being_edited(reader: Reader, memories: Iterable[Memory] | None) -> list[str]:
     """Return the files that were uncommitted at the last check, or were saved since; newest first.
 
     Asking git would take longer than a hook has. In a large project only the files of the given
-    memories are looked at for newer edits.
+    memories, if any are given, are looked at for newer edits.
     """
     cache, code = reader.publication.cache, reader.publication.part("code")
     if not (reader.checkout and cache and code):
         return []
     root, dirty = reader.checkout.root + os.sep, reader.publication.manifest.get("dirty", [])
-    watched = {anchor["path"] for memory in memories for anchor in memory.anchors}
-    if reader.publication.manifest.get("files", _WATCHED) < _WATCHED:
+    watched = {anchor["path"] for memory in memories or () for anchor in memory.anchors}
+    if memories is None or reader.publication.manifest.get("files", _WATCHED) < _WATCHED:
         listed = code.searcher.terms_with_prefix("keys", key("file", ""))
         watched.update(name.partition(":")[2] for name, _ in listed)
     published = _saved(os.path.join(cache, MANIFEST))

@@ -13,7 +13,7 @@ from omni_memory.workspace.files import read_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
     from tantivy import DocAddress
@@ -55,6 +55,13 @@ class Part:
         # That figure includes replaced documents until a merge, which only a rare term feels.
         return self.count(self.term(term)) if 0 < held < _RARE else held
 
+    def holding(self, query: Query, piece: bytes) -> Iterator[Any]:
+        """Yield records, newest first, less those that surely lack some lower-case ASCII."""
+        for _, address in self.hits(query, order_by_field="created"):
+            record = self.searcher.doc(address)["record"][0]
+            if piece in record.lower() or not record.isascii():
+                yield json.loads(record)
+
     def term(self, term: str, weight: float = 1.0) -> Query:
         return Query.boost_query(Query.term_query(self.schema, "terms", term, "freq"), weight)
 
@@ -82,14 +89,27 @@ class Publication:
 
     def whole(self) -> bool:
         """Whether every part can be read. The code is opened only if something has touched it."""
-        if self.part("memories") is None or (self.folder("vectors") and not self.vectors()):
+        if self.part("memories") is None:
             return False
-        return self._altered("code") == [] or self.part("code") is not None
+        if self.folder("vectors") and not self.vectors():
+            self.manifest = self._read()  # a rebuild may have replaced the folder meanwhile
+            if self.folder("vectors") and not self.vectors():
+                return False
+        return self.untouched("code") or self.part("code") is not None
+
+    def untouched(self, name: str) -> bool:
+        return self._altered(name) == {}
 
     def vectors(self) -> dict[str, Any] | None:
-        """Return the `model`, `count` and `dimensions` of the vectors, if they are as written."""
-        listing: dict[str, Any] | None = self.manifest.get("parts", {}).get("vectors")
-        return listing if self._altered("vectors") == [] else None
+        """Return the `model`, `count` and `dimensions` of the vectors, if they can be read.
+
+        Their files may have grown, since a publish appends to them before it writes the manifest.
+        """
+        altered = self._altered("vectors")
+        if altered is None or any(now[0] <= listed[0] for listed, now in altered.values()):
+            return None
+        listing: dict[str, Any] = self.manifest["parts"]["vectors"]
+        return listing
 
     def folder(self, name: str) -> str | None:
         listing = self.manifest.get("parts", {}).get(name)
@@ -99,13 +119,14 @@ class Publication:
         manifest = read_state(os.path.join(self.cache, MANIFEST)) if self.cache else {}
         return manifest if manifest.get("layout") == LAYOUT else {}
 
-    def _altered(self, name: str) -> list[str] | None:
+    def _altered(self, name: str) -> dict[str, tuple[list[int], list[int]]] | None:
+        """Return the files that are not as listed, each with its marks then and now."""
         folder = self.folder(name)
         if folder is None or os.path.islink(folder) or not os.path.isdir(folder):
             return None
         now = fingerprints(folder)
         listed = self.manifest["parts"][name]["files"]
-        return [file for file, mark in listed.items() if now.get(file) != mark]
+        return {f: (mark, now.get(f, [0, 0])) for f, mark in listed.items() if now.get(f) != mark}
 
     def _open(self, name: str) -> Part | None:
         folder, altered = self.folder(name), self._altered(name)
@@ -121,14 +142,14 @@ class Publication:
         return part if part.header else None
 
 
-def fingerprints(folder: str) -> dict[str, str]:
+def fingerprints(folder: str) -> dict[str, list[int]]:
     """Return the size and time of each file but tantivy's locks."""
     found = {}
     try:
         for name in os.listdir(folder):
             if not name.startswith("."):
                 status = os.lstat(os.path.join(folder, name))
-                found[name] = f"{status.st_size}:{status.st_mtime_ns}"
+                found[name] = [status.st_size, status.st_mtime_ns]
     except FileNotFoundError:
         return fingerprints(folder) if os.path.isdir(folder) else {}
     return found

@@ -64,7 +64,8 @@ def rank(
     reach = Reach(question, reader.publication.part("code") if coverage < _ANSWERED else None)
     weight = scoring.code_weight(coverage, reach.confidence)
     found.by_code(reach, weight)
-    in_hand = files or being_edited(reader, (hit.memory for hit in found.hits))
+    matched = [hit.memory for hit in found.hits] if question.text else None
+    in_hand = files or being_edited(reader, matched)
     nearness = Nearness(reader, in_hand, callees=bool(question.emphasis) or not files)
     if files or not question.text:
         found.by_files(nearness, 2 * limit, exclude)

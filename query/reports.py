@@ -90,7 +90,7 @@ def traverse(reader: Reader, start: Memory, hops: int) -> list[Step]:
                 if other.id not in seen and len(seen) <= MAX_STEPS:
                     seen.add(other.id)
                     reached.append(other)
-                    steps.append(Step(*verified(reader, [other]), hop, memory.id, relation))
+                    steps.append(Step(verified(reader, [other])[0], hop, memory.id, relation))
         edge = reached
     return steps
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
 #: Raise this when the schema, the keys or the text analysis change.
-LAYOUT = 4
+LAYOUT = 5
 HEADER = "header"
 #: The sections of a memory's `terms`, which tabs set apart.
 SECTIONS = ("prose", "symbol", "file", "tag", "evidence")

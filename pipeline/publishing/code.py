@@ -9,6 +9,8 @@ from omni_memory.pipeline.publishing.writer import Source, make_document
 from omni_memory.pipeline.stage import Context
 from omni_memory.schemas.analysis import query_terms
 from omni_memory.schemas.index import encode, is_test, key, last_name, place
+from omni_memory.schemas.tables.code import COMMENTS, EDGES, SYMBOLS
+from omni_memory.schemas.tables.files import FILES
 from omni_memory.schemas.tables.published import PUBLISHED_CODE
 
 #: How much of a symbol's docstring and comments describes it.
@@ -64,4 +66,6 @@ def _terms(text: str) -> str:
     return " ".join(query_terms(text))
 
 
-CODE_PART = Source("code", PUBLISHED_CODE, "path", _DIGESTS, _documents)
+CODE_PART = Source(
+    "code", (FILES, SYMBOLS, EDGES, COMMENTS), PUBLISHED_CODE, "path", _DIGESTS, _documents
+)

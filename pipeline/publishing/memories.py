@@ -10,7 +10,7 @@ from omni_memory.pipeline.publishing.writer import Source, make_document
 from omni_memory.pipeline.stage import Context
 from omni_memory.schemas.index import NEVER, encode, expiry, memory_keys, memory_terms, moment
 from omni_memory.schemas.memory import Memory
-from omni_memory.schemas.tables.memories import from_row
+from omni_memory.schemas.tables.memories import FRESHNESS, MEMORIES, TOPICS, from_row
 from omni_memory.schemas.tables.published import PUBLISHED
 
 _DIGESTS = """
@@ -55,4 +55,6 @@ def _memory(row: dict[str, Any]) -> Memory:
     return memory
 
 
-MEMORY_PART = Source("memories", PUBLISHED, "id", _DIGESTS, _documents)
+MEMORY_PART = Source(
+    "memories", (MEMORIES, FRESHNESS, TOPICS), PUBLISHED, "id", _DIGESTS, _documents
+)

@@ -16,7 +16,8 @@ _BATCH = 5000
 def update_vectors(ctx: Context, before: Publication, *, append: bool) -> dict[str, Any] | None:
     """Return the listing of the vectors for the manifest, or None if there are none."""
     [(count, digest, model)] = ctx.db.rows(_SUMMARY)
-    held, folder = before.vectors() if append else None, before.folder("vectors")
+    held = before.vectors() if append and before.untouched("vectors") else None
+    folder = before.folder("vectors")
     if not count or (held and held["digest"] == digest):
         return held if count else None
     new = None

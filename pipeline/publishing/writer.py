@@ -24,6 +24,7 @@ class Source:
     """What a part is made of. `digests` is SQL for each key, with a hash of what it stands for."""
 
     name: str
+    inputs: tuple[Table, ...]
     table: Table
     #: The field of the documents' keys by which they are replaced.
     field: str
@@ -34,7 +35,8 @@ class Source:
 @dataclass(frozen=True)
 class Written:
     listing: dict[str, Any]
-    generation: str
+    #: The part's row of `generations`.
+    row: dict[str, Any]
     digests: pa.Table | Delta
 
 
@@ -42,24 +44,36 @@ def update(
     ctx: Context,
     before: Publication,
     source: Source,
-    generation: str | None,
+    known: Mapping[str, Any],
     header: Mapping[str, Any],
 ) -> Written:
-    """Write what differs or, unless the part is at `generation`, all of it to a new folder."""
+    """Write what differs or, unless the part is as `known` has it, all of it to a new folder."""
     part, folder = before.part(source.name), before.folder(source.name)
-    wanted = ctx.db.sql(source.digests).cast(source.table.schema)
+    generation, digests = known.get("generation"), Delta(source.table.of())
+    row = {"part": source.name, "inputs": " ".join(str(ctx.db.revision(t)) for t in source.inputs)}
     if part is None or folder is None or part.header["generation"] != generation:
-        folder = new_folder(ctx, source.name)
-        generation = _commit(folder, [], source.documents(ctx, wanted), header)
-        return Written(listing(folder), generation, wanted)
-    held = source.table.name
-    todo = ctx.db.sql(f"FROM wanted ANTI JOIN {held} USING (key, digest)", wanted=wanted)
-    old = ctx.db.rows(f"SELECT key FROM {held} ANTI JOIN wanted USING (key, digest)", wanted=wanted)
-    gone = [name for (name,) in old]
-    if len(todo) or gone or part.header != {**header, "generation": generation}:
-        keys = [key(source.field, name) for name in gone]
-        generation = _commit(folder, keys, source.documents(ctx, todo) if len(todo) else (), header)
-    return Written(listing(folder), str(generation), Delta(todo, drop=gone))
+        folder, every = new_folder(ctx, source.name), ctx.db.sql(source.digests)
+        generation = _commit(folder, [], source.documents(ctx, every), header)
+        return Written(listing(folder), row | {"generation": generation}, every)
+    if row["inputs"] != known["inputs"]:
+        digests = _differences(ctx, source)
+    if len(digests.rows) or digests.drop or part.header != {**header, "generation": generation}:
+        keys = [key(source.field, name) for name in digests.drop]
+        documents = source.documents(ctx, digests.rows) if len(digests.rows) else ()
+        generation = _commit(folder, keys, documents, header)
+    return Written(listing(folder), row | {"generation": generation}, digests)
+
+
+def _differences(ctx: Context, source: Source) -> Delta:
+    """Return the digests to write, and the keys whose documents have to go first."""
+    changed = ctx.db.sql(
+        f"""SELECT key, wanted.digest, held.digest AS earlier
+        FROM ({source.digests}) wanted FULL JOIN {source.table.name} held USING (key)
+        WHERE wanted.digest IS DISTINCT FROM held.digest"""
+    )
+    rows = ctx.db.sql("SELECT key, digest FROM changed WHERE digest NOTNULL", changed=changed)
+    old = ctx.db.rows("SELECT key FROM changed WHERE earlier NOTNULL", changed=changed)
+    return Delta(rows, drop=[name for (name,) in old])
 
 
 def new_folder(ctx: Context, name: str) -> str:

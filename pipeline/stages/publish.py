@@ -11,9 +11,7 @@ from omni_memory.pipeline.publishing.writer import sweep, update
 from omni_memory.pipeline.stage import Context, Outputs, Stage
 from omni_memory.query.published import MANIFEST, Publication
 from omni_memory.schemas.index import LAYOUT
-from omni_memory.schemas.tables.code import COMMENTS, EDGES, SYMBOLS
-from omni_memory.schemas.tables.files import FILES
-from omni_memory.schemas.tables.memories import FOLDED, FRESHNESS, MEMORIES, TOPICS
+from omni_memory.schemas.tables.memories import FOLDED
 from omni_memory.schemas.tables.published import GENERATIONS, PUBLISHED, PUBLISHED_CODE
 from omni_memory.schemas.tables.vectors import VECTORS
 from omni_memory.workspace.checkout import Checkout
@@ -26,14 +24,14 @@ _MOST_DIRTY = 50
 def publish(ctx: Context) -> Outputs:
     cache = ctx.checkout.own("cache")
     before = Publication(ctx.checkout)
-    generations = dict(ctx.db.rows("SELECT part, generation FROM generations"))
+    generations = {row["part"]: row for row in ctx.db.read(GENERATIONS).to_pylist()}
     positions = {name: [epoch, offset] for name, epoch, offset in ctx.db.rows("FROM folded")}
     if _rewritten(before, positions):
         generations.pop("memories", None)
     [(average,)] = ctx.db.rows("SELECT round(avg(strlen(text))) FROM memories")
     headers = {MEMORY_PART: {"positions": positions, "average_bytes": average}, CODE_PART: {}}
     written = {
-        source: update(ctx, before, source, generations.get(source.name), header)
+        source: update(ctx, before, source, generations.get(source.name, {}), header)
         for source, header in headers.items()
     }
     parts = {source.name: result.listing for source, result in written.items()}
@@ -43,9 +41,8 @@ def publish(ctx: Context) -> Outputs:
     if manifest != before.manifest:
         write_atomic(os.path.join(cache, MANIFEST), json.dumps(manifest))
     sweep(cache, _PARTS, keep=(listing["folder"] for listing in parts.values()))
-    rows = ({"part": s.name, "generation": result.generation} for s, result in written.items())
     digests = {source.table: result.digests for source, result in written.items()}
-    return {**digests, GENERATIONS: GENERATIONS.of(rows)}
+    return {**digests, GENERATIONS: GENERATIONS.of(result.row for result in written.values())}
 
 
 def _worktree(ctx: Context) -> dict[str, Any]:
@@ -71,7 +68,7 @@ STAGE = Stage(
     "Write memories and the code graph to the index that queries and hooks read.",
     str(LAYOUT),
     publish,
-    inputs=(MEMORIES, FRESHNESS, TOPICS, FOLDED, FILES, SYMBOLS, EDGES, COMMENTS, VECTORS),
+    inputs=(*MEMORY_PART.inputs, *CODE_PART.inputs, FOLDED, VECTORS),
     outputs=(PUBLISHED, PUBLISHED_CODE, GENERATIONS),
     watches=("head",),
     probe=_condition,

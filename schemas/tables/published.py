@@ -14,6 +14,6 @@ GENERATIONS = Table(
     "generations",
     "worktree",
     "part",
-    "The commit of each part of the index that the digests describe.",
-    columns(part=TEXT, generation=TEXT),
+    "The commit of each part of the index that the digests describe, and its inputs' revisions.",
+    columns(part=TEXT, generation=TEXT, inputs=TEXT),
 )

@@ -94,6 +94,8 @@ def test_only_new_texts_are_embedded_until_the_model_changes(repo, tmp_path, mon
     assert ids(project.recall("automobile")) == ["money"]
 
     [rows] = (repo.path / ".omni-memory/cache").glob("vectors-*/rows")
+    rows.write_bytes(rows.read_bytes() + b"an append that a crash cut short")
+    assert ids(project.recall("automobile")) == ["money"]
     rows.write_bytes(b"")
     assert ids(project.recall("automobile")) == ["money"]
 
