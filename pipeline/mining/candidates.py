@@ -1,41 +1,19 @@
 """Candidate memories as a query's result, so that only the rows which changed are written."""
 
-import os
-
 import pyarrow as pa
 
 from omni_memory.pipeline.stage import Context, Delta
 from omni_memory.schemas.memory import Memory
 from omni_memory.schemas.tables.memories import ANCHOR, MEMORY, to_arrow
 from omni_memory.schemas.tables.table import Table
-from omni_memory.workspace import clock
 
 #: What a query for candidates selects. A `status_reason` tells the filter to drop the row.
 GIVEN = ("id", "text", "kind", "status_reason", "anchors", "sources", "author", "created_at")
-_DATED = """
-WITH undated AS ({query}), known AS (FROM commits SEMI JOIN reached USING (commit))
-SELECT undated.*, coalesce(born.at, (SELECT min(created_at) FROM known), (FROM unborn))
-    AS created_at
-FROM undated LEFT JOIN (
-    SELECT path, min(created_at) AS at FROM (SELECT unnest(paths) AS path, created_at FROM known)
-    GROUP BY path
-) born ON born.path = sources[1].ref
-"""
 
 
 def anchor(**fields: str) -> str:
     """Return SQL for an anchor with these fields; the others are null."""
     return "{" + ", ".join(f"'{f.name}': {fields.get(f.name, 'NULL')}" for f in ANCHOR) + "}"
-
-
-def file_candidates(ctx: Context, table: Table, query: str, **views: pa.Table) -> Delta:
-    """As `candidates`, for memories whose source is a file: its first commit gives their date.
-
-    The stage has `commits` and `reached` among its inputs, and `query` selects no `created_at`.
-    """
-    head = os.path.join(ctx.checkout.git_dir, "HEAD")
-    unborn = pa.table({"at": [clock.stamp(0 if ctx.state.commit else int(os.path.getmtime(head)))]})
-    return candidates(ctx, table, _DATED.format(query=query), unborn=unborn, **views)
 
 
 def candidates(ctx: Context, table: Table, query: str, **views: pa.Table) -> Delta:

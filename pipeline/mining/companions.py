@@ -7,7 +7,6 @@ import pyarrow as pa
 from omni_memory.pipeline.mining.roles import role
 from omni_memory.pipeline.stage import Context
 from omni_memory.schemas.memory import Memory, memory_id
-from omni_memory.schemas.tables.memories import to_arrow
 from omni_memory.workspace.redact import redact
 
 #: Only the newest commits count, since habits change, and only small ones.
@@ -19,7 +18,7 @@ MAX_PAIRS = 200
 
 _PAIRS = f"""
 WITH touch AS (
-    SELECT commit, created_at, unnest(paths) AS path FROM recent
+    SELECT commit, created_at, unnest(paths) AS path FROM log
     WHERE age < {COMMITS} AND len(paths) <= {MAX_FILES}
         AND coalesce(skipped, '') NOT IN ('bot commit', 'release chore', 'housekeeping')
 ), live AS (
@@ -35,13 +34,13 @@ ORDER BY together DESC, a.path, b.path
 """
 
 
-def companions(ctx: Context, recent: pa.Table) -> pa.Table:
+def companions(ctx: Context, log: pa.Table) -> list[Memory]:
     """Return a memory for each file that seldom changes without another."""
     pairs: dict[str, Memory] = {}
-    for path, other, *evidence in ctx.db.rows(_PAIRS, recent=recent):
+    for path, other, *evidence in ctx.db.rows(_PAIRS, log=log):
         if path not in pairs and len(pairs) < MAX_PAIRS and _is_news(path, other):
             pairs[path] = _memory(path, other, *evidence)
-    return to_arrow(pairs.values())
+    return list(pairs.values())
 
 
 def _is_news(path: str, other: str) -> bool:
@@ -63,4 +62,5 @@ def _memory(path: str, other: str, together: int, total: int, at: str, commit: s
         anchors=[{"path": name, "symbol": None} for name in (path, other)],
         sources=[{"type": "commit", "ref": commit, "detail": "the latest that changed both"}],
         created_at=at,
+        origin="mined",
     )

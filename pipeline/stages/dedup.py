@@ -23,7 +23,7 @@ WITH now AS (
     SELECT id, concat(s.digest, ':', a.digest) AS digest, a.digest IS NOT NULL AS proposed
     FROM (SELECT id, digest FROM stored) s FULL JOIN (SELECT id, digest FROM accepted) a USING (id)
 )
-SELECT id, now.digest, proposed, subject FROM now FULL JOIN statements held USING (id)
+SELECT id, now.digest, proposed, subject, mark FROM now FULL JOIN statements held USING (id)
 WHERE now.digest IS DISTINCT FROM held.digest
 """
 #: A mined memory's statement is the passage that it quotes, without the words that place it.
@@ -45,7 +45,9 @@ SELECT id, w.digest, statement, scope, private, created_at, superseded_by,
             WHEN status <> 'active' OR locked THEN 2
             WHEN origin <> 'mined' THEN 5
             WHEN sources[1].type = 'commit' THEN 4 ELSE 3 END,
-        created_at, id) AS standing
+        created_at, id) AS standing,
+    hash(statement, scope, private, superseded_by, superseded_at, active, compared, standing,
+        compatible, supersedes, [[a.path, a.symbol] FOR a IN anchors]) AS mark
 FROM ({_WANTED}) JOIN wanted w USING (id)
 """
 _NOW = "(FROM statements ANTI JOIN changed USING (id) UNION ALL FROM new)"
@@ -76,13 +78,16 @@ def dedup(ctx: Context) -> Outputs:
     if not len(changed):
         return {}
     new = _statements(ctx, changed)
+    statements = Delta(new, drop=changed["id"].to_pylist())
+    if set(new["mark"].to_pylist()) == set(changed["mark"].to_pylist()):
+        return {STATEMENTS: statements}  # nothing that relations depend on has changed
     touched = {*changed["subject"].to_pylist(), *new["subject"].to_pylist()} - {None}
     subjects = pa.table({"subject": pa.array(touched, TEXT)})
     views = {"changed": changed, "new": new, "subjects": subjects}
     found = CLASHES.of(_clashes(ctx, ctx.db.sql(_RIVALS, **views)))
     return {
         RELATIONS: ctx.db.sql(_RELATIONS, found=found, **views),
-        STATEMENTS: Delta(new, drop=changed["id"].to_pylist()),
+        STATEMENTS: statements,
         CLASHES: Delta(found, drop=touched),
     }
 

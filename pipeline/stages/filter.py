@@ -5,7 +5,7 @@ import pyarrow as pa
 from omni_memory.pipeline.noise import rejection
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
 from omni_memory.schemas.tables.code import FLOWS
-from omni_memory.schemas.tables.memories import ACCEPTED, MEMORY
+from omni_memory.schemas.tables.memories import ACCEPTED
 from omni_memory.schemas.tables.mining import HISTORY, NOTES, REJECTED
 from omni_memory.schemas.tables.table import TEXT
 
@@ -22,16 +22,12 @@ def filter_(ctx: Context) -> Outputs:
     if not any(proposed for _, proposed in changed):
         return {table: Delta(table.of(), drop=ids) for table in (ACCEPTED, REJECTED)}
     keys = pa.table({"id": pa.array(ids, TEXT)})
-    rows = ctx.db.sql(f"FROM {_PROPOSED} SEMI JOIN keys USING (id)", keys=keys).cast(MEMORY)
-    reasons = [
-        row["status_reason"] or rejection(row["text"], row["kind"])
-        for row in rows.select(["text", "kind", "status_reason"]).to_pylist()
-    ]
-    column = MEMORY.get_field_index("status_reason")
-    rows = rows.set_column(column, "status_reason", pa.array(reasons, TEXT))
+    rows = ctx.db.sql(f"FROM {_PROPOSED} SEMI JOIN keys USING (id)", keys=keys).to_pylist()
+    for row in rows:
+        row["status_reason"] = row["status_reason"] or rejection(row["text"], row["kind"])
     return {
-        table: Delta(ctx.db.sql(f"FROM judged WHERE status_reason {test}", judged=rows), drop=ids)
-        for table, test in ((ACCEPTED, "IS NULL"), (REJECTED, "IS NOT NULL"))
+        ACCEPTED: Delta(ACCEPTED.of(row for row in rows if not row["status_reason"]), drop=ids),
+        REJECTED: Delta(REJECTED.of(row for row in rows if row["status_reason"]), drop=ids),
     }
 
 

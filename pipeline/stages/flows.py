@@ -3,12 +3,12 @@
 import pyarrow as pa
 
 from omni_memory.pipeline.linking.flows import Flow, Place, describe
-from omni_memory.pipeline.mining.candidates import anchor, file_candidates
+from omni_memory.pipeline.mining.candidates import anchor, candidates
 from omni_memory.pipeline.mining.roles import role
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
 from omni_memory.schemas.memory import memory_id
 from omni_memory.schemas.tables.code import EDGES, FLOWS, PARSED, ROUTES, SYMBOLS
-from omni_memory.schemas.tables.mining import COMMITS, REACHED
+from omni_memory.schemas.tables.mining import BORN
 from omni_memory.schemas.tables.table import INT, TEXT, columns
 
 MAX_FLOWS = 200
@@ -44,8 +44,9 @@ WITH pinned AS (
     FROM places JOIN symbols s USING (path, symbol) JOIN parsed USING (path) GROUP BY id, text
 )
 SELECT id, text, 'flow' AS kind, NULL::TEXT AS status_reason, anchors, NULL::TEXT AS author,
-    [{{'type': 'code', 'ref': path, 'detail': NULL::TEXT, 'quote': NULL::TEXT}}] AS sources
-FROM pinned
+    [{{'type': 'code', 'ref': path, 'detail': NULL::TEXT, 'quote': NULL::TEXT}}] AS sources,
+    created_at
+FROM pinned JOIN born USING (path)
 """
 _PLACES = columns(id=TEXT, text=TEXT, n=INT, path=TEXT, symbol=TEXT)
 
@@ -65,7 +66,7 @@ def flows(ctx: Context) -> Outputs:
     if not rows:
         return {FLOWS: Delta(FLOWS.of(), drop=ctx.db.read(FLOWS, "id")["id"].to_pylist())}
     places = pa.Table.from_pylist(rows, _PLACES)
-    return {FLOWS: file_candidates(ctx, FLOWS, _MEMORIES, places=places)}
+    return {FLOWS: candidates(ctx, FLOWS, _MEMORIES, places=places)}
 
 
 def _flows(ctx: Context) -> list[Flow]:
@@ -89,6 +90,6 @@ STAGE = Stage(
     "Follow each route and command through its resolved calls.",
     "1",
     flows,
-    inputs=(ROUTES, EDGES, SYMBOLS, PARSED, COMMITS, REACHED),
+    inputs=(ROUTES, EDGES, SYMBOLS, PARSED, BORN),
     outputs=(FLOWS,),
 )

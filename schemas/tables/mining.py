@@ -33,12 +33,19 @@ REACHED = Table(
     columns(commit=TEXT, seq=INT, bounds=TEXT),
 )
 HISTORY = Table("history", "worktree", "id", "Candidate memories from commits.", MEMORY)
+BORN = Table(
+    "born",
+    "worktree",
+    "path",
+    "The time of each file's first commit, which dates the memories that are mined from it.",
+    columns(path=TEXT, created_at=TEXT),
+)
 NOTED = Table(
     "noted",
     "worktree",
     "path",
     "The files whose comments or prose were read.",
-    columns(path=TEXT, blob=TEXT),
+    columns(path=TEXT, blob=TEXT, created_at=TEXT),
 )
 PASSAGES = Table(
     "passages",
@@ -77,6 +84,7 @@ STATEMENTS = Table(
         created_at=TEXT,
         superseded_at=TEXT,
         superseded_by=TEXT,
+        mark=pa.uint64(),
     ),
 )
 CLASHES = Table(
