@@ -12,7 +12,7 @@ from omni_memory.workspace.redact import redact
 
 MAX_COMMENT, _MAX_CODE = 20_000, 200
 _LINE_MARK = re.compile(r"^(?:#+:?|//+!?) ?")
-_BLOCK_MARKS = re.compile(r"\A(?:/\*+!?|=begin)|(?:\*+/|=end)\s*\Z|^[ \t]*\*+(?= |$) ?", re.M)
+_BLOCK_MARKS = re.compile(r"\A(?:/\*+!?|=begin)|(?:\*{1,200}/|=end)\s*\Z|^[ \t]*\*+(?= |$) ?", re.M)
 _QUOTES = re.compile(r"""\A[A-Za-z]{0,2}("{3}|'{3}|"|')(.*)\1\Z""", re.DOTALL)
 _DOC_MARKS = ("/**", "///", "//!", "/*!")
 

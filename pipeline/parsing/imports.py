@@ -9,6 +9,7 @@ from omni_memory.pipeline.parsing.grammar import Match, text_of
 from omni_memory.workspace.redact import redact
 
 ALL = "*"
+_MAX_MODULE = 500
 _USE_TOKEN = re.compile(r"//[^\n]*|/\*.*?\*/|([\w#]+|[{},*])", re.DOTALL)
 _VERSION = re.compile(r"[/.]v\d+$")
 
@@ -25,7 +26,7 @@ def read_import(match: Match) -> Iterator[Import]:
     """Read an `@import`: a module, given whole, and perhaps a member of it."""
     module = text_of(match.node).strip("\"'`<>")
     module = redact(module) if ":" in module else module  # a URL may hold a password
-    chain: Chain = (MODULE + module,)
+    chain: Chain = (MODULE + module[:_MAX_MODULE],)
     member, alias = match.get("member"), match.get("alias")
     if name := text_of(member) if member else match.pattern.settings.get("member"):
         chain += (name,)

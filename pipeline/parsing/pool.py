@@ -4,6 +4,7 @@ import atexit
 import os
 import subprocess
 import sys
+import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -102,7 +103,7 @@ def _drain(
         except IndexError:
             return
         while batch:
-            worker = _take()
+            worker, started = _take(), time.monotonic()
             try:
                 results = list(worker.parse([jobs[index] for index in batch], full))
             except BaseException:
@@ -113,16 +114,18 @@ def _drain(
             batch = batch[len(results) :]
             if not batch:
                 _idle.append(worker)
-            elif reason := _blame(worker.close(), again=batch[0] in retried):
+            elif reason := _blame(
+                worker.close(), time.monotonic() - started, again=batch[0] in retried
+            ):
                 done[batch[0]] = plain_outline(jobs[batch[0]][1], reason)
                 del batch[0]
             else:
                 retried.add(batch[0])
 
 
-def _blame(code: int, again: bool) -> str | None:
+def _blame(code: int, seconds: float, again: bool) -> str | None:
     """Say why the file is skipped. A first death may have had an outside cause, so try again."""
-    if code == wire.STALLED:
+    if code == wire.STALLED or (again and seconds >= wire.WALL_SECONDS):
         return "too slow to parse"
     if again and code == _PYTHON_ERROR:
         raise OmniError("the parser cannot start; reinstall omni-memory with its dependencies")

@@ -10,6 +10,7 @@ from omni_memory.pipeline.parsing.grammar import Match
 
 #: Scopes whose names can be reached from outside, as members.
 _OPEN = TYPES | {"file", "module", "namespace", "extension"}
+_MAX_NAME = 200
 _SYMBOLS = FUNCTIONS | TYPES | VALUES | {"module"}
 
 
@@ -66,8 +67,10 @@ def clean_name(text: str) -> str:
     if operator := re.search(r"\boperator\b", text):
         owner = clean_name(text[: operator.start()].rstrip(": ")) if operator.start() else ""
         return qualify(owner, "".join(text[operator.start() :].split()))
-    bare = text
+    bare = text[: 5 * _MAX_NAME]
     while (shorter := re.sub(r"(?<=\w)\s*(<[^<>]*>|\[[^\[\]]*\])", "", bare)) != bare:
         bare = shorter
     bare = re.sub(r"^(?:[&*$:\\\s]|'\w+\s|mut\s|dyn\s)+(?=\w)", "", bare).strip("\"'`")
-    return "".join(bare.replace("::", ".").replace("\\", ".").split())[:200] or text[:200]
+    return (
+        "".join(bare.replace("::", ".").replace("\\", ".").split())[:_MAX_NAME] or text[:_MAX_NAME]
+    )

@@ -5,6 +5,8 @@ from typing import IO, Any
 
 #: Exit codes of a worker that spent too long on a file, and of one that had nothing to do.
 STALLED, IDLE = 70, 71
+#: A batch's limit, for a stall that holds the interpreter's lock, so that no watchdog can run.
+WALL_SECONDS = 120
 
 
 def send(pipe: IO[bytes], message: Any) -> None:

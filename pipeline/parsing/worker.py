@@ -15,8 +15,6 @@ from omni_memory.pipeline.parsing.outline import Outline, plain_outline
 
 #: A file's allowance is processor time, so that a busy machine skips the same files as a quiet one.
 _SECONDS, _SECONDS_PER_BYTE = 1.0, 6e-6
-#: For a stall in code that holds the interpreter's lock, where the watchdog cannot run.
-_WALL_SECONDS = 120
 _IDLE_SECONDS = 10
 _MAX_DEPTH = 5000
 
@@ -58,15 +56,15 @@ def serve() -> None:
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         watchdog.idle_since = float("inf")
         jobs, full = wire.receive(sys.stdin.buffer)
+        faulthandler.dump_traceback_later(wire.WALL_SECONDS, exit=True)
         for name, content in jobs:
             grammar = load(name)
-            faulthandler.dump_traceback_later(_WALL_SECONDS, exit=True)
             watchdog.deadline = time.process_time() + _SECONDS + _SECONDS_PER_BYTE * len(content)
             fingerprint, skipped, symbols, comments, *links = _outline(grammar, content, full)
             watchdog.deadline = float("inf")
-            faulthandler.cancel_dump_traceback_later()
             rows = [list(map(tuple, symbols)), list(map(tuple, comments))]
             wire.send(sys.stdout.buffer, (fingerprint, skipped, *rows, *links))
+        faulthandler.cancel_dump_traceback_later()
         gc.collect(0)
         watchdog.idle_since = time.monotonic()
 

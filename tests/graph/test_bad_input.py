@@ -29,6 +29,8 @@ AWKWARD = {
     "nested.yaml": "".join(" " * n + "a:\n" for n in range(300)),
     "latin.py": b"# caf\xe9\ndef caf\xe9(): ...\n" + GOOD.encode(),
     "broken.py": GOOD + "def broken(:\n",
+    "package.json": '"' + '\\"' * 300_000 + "\n" * 1000,
+    "stars.c": "/*" + "*" * 100_000 + "\n" * 1000 + "a */",
     "good.py": GOOD,
 }
 _SKIPPED = """SELECT path, coalesce(f.skipped, p.skipped) AS why
