@@ -100,7 +100,7 @@ def finish(checkout: Checkout, task_id: str, state: str, note: str, agent: str |
     with _changing(checkout, agent) as (queue, me):
         record = _own(queue, task_id, me, ("open", "failed") if state == "done" else ("open",))
         task = queue.shown(record)
-    text = f"Task {state}: {task.title}" + (f"\n{note.strip()}" if note.strip() else "")
+    text = f"Task {state}: {task.title}" + (f"\nOutcome: {note.strip()}" if note.strip() else "")
     metadata = {"task_id": task.id, "outcome": state, "agent": task.agent or me}
     outcome = remember(checkout, text, kind="task_completion", metadata=metadata)
     with _changing(checkout, me) as (queue, me):

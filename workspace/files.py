@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_WINDOWS_TRIES = 100
 
 
 def read_bytes(path: str) -> bytes | None:
@@ -37,11 +40,21 @@ def write_atomic(path: str, data: bytes | str, *, mode: int = 0o600, sync: bool 
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(draft, path)
+        _replace(draft, path)
     finally:
         remove(draft)
     if sync:
         sync_folder(os.path.dirname(path))
+
+
+def _replace(draft: str, path: str) -> None:
+    """Windows refuses while another process reads the file, which ours do only for a moment."""
+    for _ in range(_WINDOWS_TRIES if os.name == "nt" else 0):
+        try:
+            return os.replace(draft, path)
+        except PermissionError:
+            time.sleep(0.005)
+    return os.replace(draft, path)
 
 
 def sync_folder(path: str) -> None:
