@@ -11,6 +11,7 @@ from binascii import crc32
 from omni_memory.query import notices
 from omni_memory.workspace import mail
 from omni_memory.workspace.board import Board
+from omni_memory.workspace.files import signature
 from omni_memory.workspace.locks import Busy
 from omni_memory.workspace.redact import redact
 from omni_memory.workspace.text import shorten
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from omni_memory.query.collisions import Collision
-    from omni_memory.query.reader import Reader
     from omni_memory.workspace.checkout import Checkout
     from omni_memory.workspace.records import Record
 
@@ -59,7 +59,6 @@ def on_event(
     paths: Sequence[str] = (),
     doing: str | None = None,
     heard: bool = True,
-    reader: Reader | None = None,
 ) -> Notice:
     """Handle start, prompt, before_edit, after_edit, tool, stop or end.
 
@@ -74,17 +73,18 @@ def on_event(
         return Notice()
     heard = heard and event != "stop"
     edited = paths if event in ("before_edit", "after_edit") else ()
-    found = _collisions(board, agent, edited, reader)
+    found, looked = _collisions(board, agent, edited, heard)
     refuses = event == "before_edit" and settings["on_claimed_edit"] == "deny"
     deny = refuses and any(collision.firm for collision in found)
     warned = board.agents.get(agent, {}).get("warned", {})
     news = [c for c in found if deny or (heard and _is_due(board, warned.get(c.key)))]
     messages: list[Record] = []
     edited = () if deny else edited
-    if news or doing or event == "start" or _is_behind(board, agent, edited, heard):
+    told = looked + [collision.key for collision in news]
+    if told or doing or event == "start" or _is_behind(board, agent, edited, heard):
         try:
             with board:
-                record = _note(board, agent, client, edited, doing, news)
+                record = _note(board, agent, client, edited, doing, told)
                 messages = _collect(board, agent, record) if heard else []
         except Busy:
             pass  # the next event renews and delivers; the warning needs no lock
@@ -101,14 +101,22 @@ def summary(doing: str) -> str:
 
 
 def _collisions(
-    board: Board, agent: str, paths: Sequence[str], reader: Reader | None
-) -> list[Collision]:
-    if not paths or not any(a["claims"] or a["edits"] for a in board.others(agent).values()):
-        return []
+    board: Board, agent: str, paths: Sequence[str], heard: bool
+) -> tuple[list[Collision], list[str]]:
+    """Return them, and a key to note if the graph was read: it is not read again for the same."""
+    held = [
+        (name, [claim["target"] for claim in other["claims"]], sorted(other["edits"]))
+        for name, other in (board.others(agent).items() if paths else ())
+        if other["claims"] or other["edits"]
+    ]
+    if not held:
+        return [], []
     from omni_memory.query.collisions import collisions
-    from omni_memory.query.reader import Reader
 
-    return collisions(board, agent, paths[:_MAX_EDITS], reader or Reader(board.checkout))
+    graph = signature(board.checkout.local("cache", "manifest.json") or "")
+    key = f"{crc32(ascii((paths, held, graph)).encode()):x}"
+    near = heard and _is_due(board, board.agents.get(agent, {}).get("warned", {}).get(key))
+    return collisions(board, agent, paths[:_MAX_EDITS], near=near), [key] if near else []
 
 
 def _is_due(board: Board, warned_at: float | None) -> bool:
@@ -136,7 +144,7 @@ def _note(
     client: str | None,
     edited: Sequence[str],
     doing: str | None,
-    told: Sequence[Collision],
+    told: Sequence[str],
 ) -> Record:
     record = board.renew(agent)
     if client:
@@ -146,7 +154,7 @@ def _note(
     edits = record["edits"] | dict.fromkeys(edited, board.now)
     record["edits"] = dict(sorted(edits.items(), key=lambda edit: edit[1])[-_MAX_EDITS:])
     record["warned"] = {key: at for key, at in record["warned"].items() if not _is_due(board, at)}
-    record["warned"] |= {collision.key: board.now for collision in told}
+    record["warned"] |= dict.fromkeys(told, board.now)
     return record
 
 

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from omni_memory.query.reader import Reader
+    from omni_memory.query.published import Part
     from omni_memory.workspace.board import Board
     from omni_memory.workspace.records import Record
 
@@ -45,8 +45,16 @@ def clash(one: Record, other: Record) -> bool:
     return overlap(one["pattern"], other["pattern"]) and _nested(one["symbol"], other["symbol"])
 
 
-def collisions(board: Board, agent: str, paths: Sequence[str], reader: Reader) -> list[Collision]:
-    """Return what `agent` should know before it edits these files, the firmest first."""
+def collisions(board: Board, agent: str, paths: Sequence[str], *, near: bool) -> list[Collision]:
+    """Return what `agent` should know before it edits these files, the firmest first.
+
+    With `near`, the code graph is opened to look for calls too.
+    """
+    code = None
+    if near:
+        from omni_memory.query.published import Publication
+
+        code = Publication(board.checkout).part("code")
     branch = board.checkout.head()[0]
     own = board.agents.get(agent, {}).get("claims", ())
     found = []
@@ -56,8 +64,8 @@ def collisions(board: Board, agent: str, paths: Sequence[str], reader: Reader) -
             if board.acts_for(agent, holder):
                 continue
             met = list(_direct(path, branch, holder, record, has_part))
-            if not met and number < _GRAPH_PATHS:
-                met = _indirect(reader, path, holder, record)
+            if code and not met and number < _GRAPH_PATHS:
+                met = _indirect(code, path, holder, record)
             for collision in met:
                 collision.about = record
                 found.append(collision)
@@ -86,15 +94,16 @@ def _direct(
         yield Collision(path, "in", holder, path, claimed=False, firm=False)
 
 
-def _indirect(reader: Reader, path: str, holder: str, record: Record) -> list[Collision]:
+def _indirect(code: Part, path: str, holder: str, record: Record) -> list[Collision]:
     """Return one call between the file and the holder's code, a certain one if there is any."""
     from omni_memory.query.neighbours import calls
 
     claimed = [(c["pattern"], c["symbol"]) for c in record["claims"] if c["kind"] != "branch"]
     parted = {pattern for pattern, symbol in claimed if symbol}
     edited = {other for other in record["edits"] if other not in parted}
+    areas = [*((other, None) for other in edited), *claimed]
     found = []
-    for edge in calls(reader, path, [*((other, None) for other in edited), *claimed]):
+    for edge in calls(code, path, areas) if areas else ():
         outward = edge["path"] == path
         other, symbol = (edge["to_path"], edge["to_symbol"]) if outward else _source(edge)
         is_claimed = any(

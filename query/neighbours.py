@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from omni_memory.query.code import CodeGraph, Row
+    from omni_memory.query.code import Row
     from omni_memory.query.published import Part
 
     #: A path or glob, and the symbol within it if it is not held whole.
@@ -28,10 +28,8 @@ _MAX_SYMBOLS, _MAX_PATTERNS = 12, 8
 _MAX_PREFIX, _MAX_SUFFIX = 150, 15
 
 
-def calls(graph: CodeGraph, path: str, areas: Sequence[Area]) -> Iterator[Row]:
+def calls(part: Part, path: str, areas: Sequence[Area]) -> Iterator[Row]:
     """Yield calls and inheritance between `path` and other files, among them those in the areas."""
-    if not areas or (part := graph.publication.part("code")) is None:
-        return
     for own, other, member in (("path", "to", "to"), ("to", "path", "place")):
         ends = any_key(part.schema, [key(own, path)]), _within(part, areas, other, member)
         for _, at in part.hits(Query.boolean_query([(Occur.Must, q) for q in ends]), _MAX_SYMBOLS):

@@ -91,6 +91,13 @@ def test_a_class_or_a_glob_warns_through_the_graph(project, fire, claimed, edite
     assert "has claimed" in fire("before_edit", "b", edited).text
 
 
+def test_a_call_is_warned_of_once_and_not_before_that_can_be_heard(project, fire):
+    project.claim(MONEY, agent="a")
+    events = [("before_edit", False), ("after_edit", True), ("before_edit", True)]
+    texts = [fire(event, "b", TAX, heard=heard).text for event, heard in events]
+    assert ["calls" in text for text in texts] == [False, True, False]
+
+
 def test_a_claimed_symbol_that_is_not_called_does_not_warn(project, fire):
     project.claim(f"{MONEY}::to_euros", agent="a")
     assert fire("before_edit", "b", TAX).text == ""
