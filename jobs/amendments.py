@@ -1,14 +1,15 @@
 """Joining a rule to the later chat that changed it. Both stay active, and are served together."""
 
-from omni_memory.pipeline.chats.wording import share
+from omni_memory.pipeline.chats.wording import AMENDS, has, share, terms
 from omni_memory.pipeline.drafts import Drafts, place_of, subject_words
+from omni_memory.pipeline.prose import sentences
 from omni_memory.pipeline.statements import relation
 from omni_memory.schemas.memory import Memory
 
 _KINDS = ("decision", "constraint", "preference", "fact")
 _CANDIDATES = 10
 #: The share of its words that an amendment has in common with its rule: when they are anchored
-#: to the same symbol, and when they are not or when nobody called it an amendment.
+#: to the same code or it names the rule, and otherwise or when nobody called it an amendment.
 _SAME_CODE = 0.15
 _ELSEWHERE = 0.35
 _MIN_SHARED = 2
@@ -35,6 +36,8 @@ def link(drafts: Drafts, memory: Memory, *, announced: bool) -> bool:
     for one, other, name in ((new, old, "amends"), (old, new, "amended_by")):
         joined = {"links": [{"id": other.id, "relation": name}], "compatible": [other.id]}
         drafts.judge("linked", one, add=joined, remove={"conflicts": [other.id]})
+    if old.anchors and not new.anchors:
+        drafts.anchor(new, [{"path": a["path"], "symbol": a["symbol"]} for a in old.anchors])
     return True
 
 
@@ -64,7 +67,9 @@ def _fit(new: Memory, old: Memory) -> float:
     places = [set(map(place_of, memory.anchors)) for memory in (new, old)]
     shared = places[0] & places[1]
     if new.metadata.get(_MARK):
-        least = _SAME_CODE if shared else _ELSEWHERE * (2 if all(places) else 1)
+        elsewhere = all(places) and not shared
+        pointed = shared or (not elsewhere and _names(new, old))
+        least = _SAME_CODE if pointed else _ELSEWHERE * (2 if elsewhere else 1)
     elif any(symbol for _, symbol in shared) and new.kind == old.kind == "decision":
         least = _ELSEWHERE
     else:
@@ -76,6 +81,12 @@ def _fit(new: Memory, old: Memory) -> float:
     # A plain contradiction that nobody announced is a conflict, for a person to settle.
     apart = ("duplicate",) if new.metadata.get(_MARK) else ("duplicate", "conflict")
     return 0 if relation(new.text, old.text) in apart else overlap + bool(shared)
+
+
+def _names(new: Memory, old: Memory) -> bool:
+    """Whether the sentence that announces a change names the old rule's subject."""
+    announcing = " ".join(s for s in sentences(_wording(new)) if has(AMENDS, s))
+    return len(terms(announcing) & subject_words(_wording(old))) >= _MIN_SHARED
 
 
 def _wording(memory: Memory) -> str:

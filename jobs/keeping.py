@@ -100,7 +100,9 @@ class Keeper:
                 self.drafts.judge("repeated", earlier, add={"sources": now.sources})
         elif is_untouched(earlier):
             held = {place_of(a): a for a in earlier.anchors if a["path"] not in touched}
-            anchors = [held.get(place_of(anchor), anchor) for anchor in now.anchors]
+            anchors = [
+                held.get(place_of(anchor), anchor) for anchor in now.anchors
+            ] or earlier.anchors
             metadata = earlier.metadata | now.metadata
             self.drafts.revise(earlier, now.replace(anchors=anchors, metadata=metadata))
 

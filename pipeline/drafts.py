@@ -60,6 +60,9 @@ class Drafts:
     def judge(self, op: str, memory: Memory, **change: Any) -> None:
         self._write(memory, entries.verdict(op, memory, **change))
 
+    def anchor(self, memory: Memory, anchors: "list[Anchor]") -> None:
+        self.judge("revised", memory, anchors=self._pinned(anchors))
+
     def revise(self, earlier: Memory, now: Memory) -> None:
         """Bring a memory up to date, and leave its uses, links and other chats' evidence alone."""
         refs = {source["ref"] for source in now.sources}

@@ -44,6 +44,20 @@ def test_a_rule_is_served_with_its_amendment_in_whichever_order_they_are_capture
     assert {memory.id for memory in served} == {old.id, new.id}
 
 
+def test_an_amendment_that_names_no_code_finds_its_rule_by_subject(repo, home):
+    repo.commit("Start", CODE)
+    capture(repo, home, RULE, session="earlier", days_ago=9)
+    change = talk(
+        "A change to the upload cap that we set for free plans. Marketing ran a survey in schools.",
+        "What should students get?",
+        "Give verified students 75 MB during term time, because coursework videos are large.",
+    )
+    capture(repo, home, change, session="later")
+    new, old = kept(repo.project)
+    assert {"id": old.id, "relation": "amends"} in new.links
+    assert [anchor["symbol"] for anchor in new.anchors] == ["upload_quota"]
+
+
 def test_rules_that_differ_in_a_value_conflict(repo, home):
     capture(repo, home, talk("Remember that the upload limit is 20 MB."), session="a", days_ago=1)
     capture(repo, home, talk("Remember that the upload limit is 200 MB."), session="b")
