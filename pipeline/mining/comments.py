@@ -57,9 +57,10 @@ _OPENERS = (
 )
 _OUTRIGHT = rf"{cues.WARNING}|\b(?:must|never|can't|cannot|don't|do not|since|otherwise)\b"
 _CONTINUES = r"(?:Otherwise|Else|And|Or|But|Then|So|Same|Likewise|Again|Similarly|Not so)\b|\.\.\."
-#: What one branch of an algorithm has just found, which means little outside it.
+#: Remarks that mean little away from their line, such as what one branch has just found.
 _STEP = (
     r"(?:We(?:'ve| have)? (?:found|got|reached|hit|saw|matched)|Nothing to do|No \w+ (?:found|left)"
+    r"|Type[- :]*ignored?"
     r"|[\w ]{1,40} (?:was|were|had) [\w ]{1,50},? so)\b.{0,80}$"
 )
 _DESCRIBES = (
@@ -153,7 +154,8 @@ def _warnings(found: list[Passage]) -> str:
     wanted = {n for n, passage in enumerate(found) if _warns(passage.text)}
     wanted |= {n - 1 for n in wanted if n and leans(found[n].text)}
     quote = cues.fitted(flattened([found[n] for n in sorted(wanted)]), _MAX_DOC)
-    return quote if _warns(quote) else ""
+    summary = word_count(quote) < _ESSAY_WORDS and not has(f"{cues.RULE}|because", quote)
+    return quote if _warns(quote) and not summary else ""
 
 
 def _warns(text: str) -> bool:

@@ -26,13 +26,13 @@ _RELEASE = (
     r"|^\W*(?:automated|\w+\((?:release|deps[\w-]*)\))\W"
 )
 _HOUSEKEEPING = (
-    r"^\W*(?:docs?|style|wip|fixup|squash!|ruff)\b|^merge (?:branch|pull|commit|remote)"
+    r"^\W*(?:docs?|style|wip|fixup|squash!)\b|^merge (?:branch|pull|commit|remote)"
     r"|^enable [a-z]{1,4}\d{3}\b"
     r"|\b(?:typos?|spelling|grammar|wording|docstrings?|(?:java|js|go|rust)?docs?|documentation"
     r"|document|readme|changelog|pep ?8|flake8|pyflakes|pylint|pyright|mypy|pyupgrade|gofmt|rustfmt"
-    r"|clippy|lint(?:er|ing)?|reformat\w*|code style|code review|unused|dead.code|comments?$"
-    r"|(?:review|pr) (?:comments?|feedback|suggestions?)|address\w* (?:review|comments|feedback)"
-    r"|(?:compiler|build) warnings?)\b"
+    r"|clippy|ruff|lint(?:er|ing)?|reformat\w*|code style|code review|unused|dead.code"
+    r"|comments?$|(?:review|pr) (?:comments?|feedback|suggestions?)"
+    r"|address\w* (?:review|comments|feedback)|(?:compiler|build) warnings?)\b"
 )
 #: A change of form has to give more of a reason than a change of behaviour.
 _TIDYING = (

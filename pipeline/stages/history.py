@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
 from hashlib import blake2b
 from typing import Any
 
@@ -79,7 +80,7 @@ def _fates(ctx: Context, log: pa.Table) -> Iterator[tuple[str, Fate]]:
     undone = tuple(target for commit, target in reverts.items() if not commit.startswith(targets))
     old = {last_name(p) for *_, age, _, places in rows if age >= RECENT for p in places or ()}
     names = pa.table({"name": pa.array(old, TEXT)})
-    present = Present(ctx.db.rows(_PRESENT, names=names) if old else ())
+    find = cache(Present(ctx.db.rows(_PRESENT, names=names) if old else ()).find)
     for commit, _, id_, age, lasting, places in rows:
         if places is None:
             continue
@@ -90,7 +91,7 @@ def _fates(ctx: Context, log: pa.Table) -> Iterator[tuple[str, Fate]]:
         elif not lasting:
             yield id_, ("old change outside the source code", None)
         else:
-            found = [present.find((path, symbol)) for path, symbol in places]
+            found = [find((path, symbol)) for path, symbol in places]
             yield id_, (None, found) if any(found) else ("its code is gone", None)
 
 
