@@ -8,7 +8,7 @@ from functools import cached_property
 from omni_memory.query.code import CodeGraph
 from omni_memory.query.published import Publication
 from omni_memory.query.scope import Scope
-from omni_memory.query.where import Where, all_of, any_key, status_query, worth
+from omni_memory.query.where import Where, all_of, any_key, elsewhere, status_query, worth
 from omni_memory.schemas import entries
 from omni_memory.schemas.index import FIELDS, expiry, key, moment, place
 from omni_memory.schemas.memory import STATUSES, Memory
@@ -124,7 +124,7 @@ class Reader(CodeGraph):
         found = Counter(key(field, value) for value in recent if value is not None)
         if self.index and field == "status":
             for status in STATUSES:
-                only = status_query(self.index.schema, status, self.now, self._hidden(where))
+                only = status_query(self.index.schema, status, self.now, self._sparing(where))
                 found[prefix + status] += self.index.count(self.narrowed(where, only))
         elif self.index:
             held = self.index.searcher.terms_with_prefix("keys", prefix, self.narrowed(where))
@@ -151,10 +151,12 @@ class Reader(CodeGraph):
     def narrowed(self, where: Where, *queries: Query) -> Query:
         """Keep queries to the indexed memories that are served and that no entry has changed."""
         assert self.index
-        schema, hidden = self.index.schema, self._hidden(where)
-        out = [key("id", id_) for id_ in self.recent] + [key("branch_id", id_) for id_ in hidden]
-        wanted = worth(0, where.query(schema, self.now, hidden))
-        return all_of([*queries, wanted], but=[any_key(schema, out)] if out else [])
+        schema = self.index.schema
+        out = [any_key(schema, [key("id", id_) for id_ in self.recent])] if self.recent else []
+        if self._hidden(where):
+            out.append(elsewhere(schema, self.scope))
+        wanted = worth(0, where.query(schema, self.now, self._sparing(where)))
+        return all_of([*queries, wanted], but=out)
 
     def memory(self, record: Mapping[str, Any], where: Where) -> Memory:
         """Turn a record of the index into the memory as it stands, not yet `settled`."""
@@ -207,6 +209,14 @@ class Reader(CodeGraph):
 
     def _hidden(self, where: Where) -> Collection[str]:
         return () if where.any_branch else self.scope.hidden
+
+    def _sparing(self, where: Where) -> list[str]:
+        """Return the hidden branch ids on which an indexed memory was replaced: seldom any."""
+        if not self.index or not (hidden := self._hidden(where)):
+            return []
+        prefix = key("superseded_on", "")
+        held = {term for term, _ in self.index.searcher.terms_with_prefix("keys", prefix)}
+        return [id_ for id_ in hidden if key("superseded_on", id_) in held] if held else []
 
     def _seen(self, memory: Memory, where: Where) -> Memory:
         return self.settled(self._standing(memory, where), where)

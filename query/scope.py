@@ -36,6 +36,12 @@ class Scope:
             head = view["heads"].get(ledger.head_key(checkout, refs.in_hand(checkout)[0]))
             self.hidden = set(view["open"]).difference(head["sees"] if head else ())
 
+    def shown_if_fewer(self) -> list[str] | None:
+        """Return the branch ids that are served, or None if they outnumber the hidden ones."""
+        seen = [id_ for id_ in self._view["open"] if id_ not in self.hidden] if self._view else []
+        fewer = len(seen) + self.merged.count(" ") < len(self.hidden)
+        return seen + self.merged.split() if fewer else None
+
     def serves(self, memory: Memory) -> bool:
         id_, view = memory.branch_id, self._view
         if id_ is None or self._checkout is None:

@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Sequence
 
+    from omni_memory.query.scope import Scope
     from omni_memory.schemas.memory import Memory
 
 
@@ -90,6 +91,20 @@ def status_query(schema: Schema, status: str, now: int, hidden: Collection[str])
     if status == "active":
         return any_of([all_of([stored], but=[lapsed]), *spared])
     return any_of([stored, lapsed]) if status == "expired" else all_of([stored], but=spared)
+
+
+def elsewhere(schema: Schema, scope: Scope) -> Query:
+    """Match the memories of the branches that are not served.
+
+    Each id costs time in every search, so this names the hidden ids or the others, whichever are
+    fewer, and as single terms: a term set builds an automaton each time that it is used.
+    """
+    shown = scope.shown_if_fewer()
+    ids = scope.hidden if shown is None else shown
+    named = [any_key(schema, [key("branch_id", id_)]) for id_ in ids]
+    if shown is None:
+        return any_of(named)
+    return all_of([any_key(schema, [key("branched", True)])], but=[any_of(named)] if named else [])
 
 
 def any_key(schema: Schema, keys: Iterable[str]) -> Query:

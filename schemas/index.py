@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
 #: Raise this when the schema, the keys or the text analysis change.
-LAYOUT = 5
+LAYOUT = 6
 HEADER = "header"
 #: The sections of a memory's `terms`, which tabs set apart.
 SECTIONS = ("prose", "symbol", "file", "tag", "evidence")
@@ -69,6 +69,7 @@ FIELDS: dict[str, Callable[[Memory], Sequence[object]]] = {
     "scope": lambda m: [m.scope],
     "branch": lambda m: [m.branch],
     "branch_id": lambda m: [m.branch_id],
+    "branched": lambda m: [True if m.branch_id else None],
     "superseded_on": lambda m: [m.superseded_on if m.status == "superseded" else None],
     "author": lambda m: [m.author],
     "topic": lambda m: [m.topic],

@@ -96,6 +96,19 @@ def test_a_replacement_on_a_branch_waits_for_the_merge(repo):
         assert [m.id for m in project.history(memory.id)] == [first.id, second.id, third.id]
 
 
+def test_the_index_is_scoped_whether_most_branches_are_merged_or_not(repo):
+    names = ["one", "two", "three", "four"]
+    for name in names:
+        switch(repo, name, "main")
+        work(repo, name)
+        repo.project.remember(f"Learned on {name}.")
+    assert served(repo) == {"Learned on four."}
+    switch(repo, "main")
+    for count, name in enumerate(names):
+        assert served(repo) == {f"Learned on {merged}." for merged in names[:count]}
+        squash(repo, name)
+
+
 def test_saying_it_again_on_one_branch_makes_no_second(repo):
     switch(repo, "feature")
     first = repo.project.remember("Billing speaks gRPC.")
