@@ -214,7 +214,9 @@ def _unescaped(escape: re.Match[bytes]) -> bytes:
 def _punctuation(grammar: Grammar) -> dict[int, tuple[bytes, ...]]:
     """Return the tokens, one or none, of each kind of node whose text need not be looked at."""
     language, ignored = grammar.language, grammar.rules.ignored
-    names = {kind: language.node_kind_for_id(kind) for kind in range(language.node_kind_count)}
+    names = {
+        kind: language.node_kind_for_id(kind) or "" for kind in range(language.node_kind_count)
+    }
     return {
         kind: () if name in ignored else (name.encode(),)
         for kind, name in names.items()
