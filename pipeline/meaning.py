@@ -25,7 +25,7 @@ REMAINING_WEIGHT = 0.2
 CROSS_ENCODER_WEIGHT = 0.25
 
 _QUERY_TOKENS = 96
-_TEXT_TOKENS = 96
+_TEXT_TOKENS = 128
 #: Memories too new to have a vector are embedded on the spot, up to this many.
 _UNEMBEDDED = 16
 _UNRELATED = ("The river froze in March.", "Sort the list by its second key.")
