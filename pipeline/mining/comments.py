@@ -56,6 +56,9 @@ _OPENERS = (
     "assert",
 )
 _OUTRIGHT = rf"{cues.WARNING}|\b(?:must|never|can't|cannot|don't|do not|since|otherwise)\b"
+_REASONED = rf"{cues.WHY}|{cues.WARNING}|\b(?:must|never|breaks?|bug|fails?)\b"
+#: Configuration is often copied from a template, whose comments address whoever fills it in.
+_TEMPLATE = r"\b(?:your|uncomment|you (?:may|can|might|wish|want)|by default|default:|learn more)"
 _CONTINUES = r"(?:Otherwise|Else|And|Or|But|Then|So|Same|Likewise|Again|Similarly|Not so)\b|\.\.\."
 #: Remarks that mean little away from their line, such as what one branch has just found.
 _STEP = (
@@ -168,6 +171,8 @@ def _explains(quote: str, file_role: str) -> bool:
         return False
     if file_role == "test":
         return words >= _ESSAY_WORDS and has(cues.WARNING, quote) and insight(quote) >= _IN_TEST
+    if file_role == "config" and (has(_TEMPLATE, quote) or not has(_REASONED, quote)):
+        return False
     score = insight(quote) + (words >= _ESSAY_WORDS)
     return score >= (_DESCRIPTION if re.match(_DESCRIBES, quote) else _PLAIN)
 

@@ -27,6 +27,7 @@ _POINTS_OUT = (
     r"|comments?|notes?|output|reasons?) )(?:above|below)\b"
     r"|\b(?:see|in) the (?:linked |related )?(?:issue|ticket|pr|discussion)\b"
     r"|\b(?:i (?:don't|do not) (?:know|understand)|not sure|no idea|seems to work)\b"
+    r"|^(?:what the|wtf|kinda|whoops|hopefully|ugh|meh)\b"
     r"|\b(?:upcoming|later|future|subsequent|following|next) (?:commits?|patch|changes?|pr)\b"
     r"|\bin a follow[- ]?up\b|\bditto\b|^… |^let's (?:see|look|take)"
 )

@@ -18,6 +18,8 @@ _BUCKETS = 1 << 16
 _MAX_TEXT = 2000
 _BATCH = 5000
 _WEIGHT_SCALE = 16
+#: A word in fewer of the texts than this share weighs no more for it.
+_RARE = 0.01
 
 
 def unit(vectors: Vectors) -> Vectors:
@@ -42,7 +44,7 @@ def word_weights(texts: Sequence[str]) -> bytes:
     counts = np.zeros(_BUCKETS)
     for _, hashes in _hashed(sample):
         counts += np.bincount(hashes % _BUCKETS, minlength=_BUCKETS)
-    weights = np.log(1 + len(sample) / np.maximum(counts, 2))
+    weights = np.log(1 + len(sample) / np.maximum(counts, 2 + len(sample) * _RARE))
     return (weights * _WEIGHT_SCALE).astype(np.uint8).tobytes()
 
 

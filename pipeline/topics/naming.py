@@ -10,11 +10,11 @@ from omni_memory.schemas.analysis import STOP_WORDS, stems
 NAME_WORDS = 3
 _SAMPLE = 300
 _PLAIN_TEXT = """actually add added after allow allows already always another avoid call called
-calls case cases change changed changes code com commit could didn doesn each ensure etc even first
-fix fixed fixes function get gets github however https instead isn issue keep less like longer make
-makes many may might must need needed needs never new non now one only order otherwise out pass
-patch possible previously rather really remove same see self set since src still sure take thus try
-two use used uses using via want way well whether without won work works"""
+calls case cases change changed changes code com commit could each ensure etc even first fix fixed
+fixes function get gets github however https instead issue keep less like longer make makes many may
+might must need needed needs never new non now one only order org otherwise out pass patch possible
+previously rather really remove same see self set since src still sure take thus try two use used
+uses using via want way well whether without work works"""
 _PLAIN = STOP_WORDS | frozenset(_PLAIN_TEXT.split())
 
 
@@ -48,7 +48,9 @@ def _inherited(before: Sequence[Sequence[str | None]]) -> list[str | None]:
 def _word_shares(texts: Sequence[str]) -> dict[str, float]:
     """Return the share of the texts that has each word."""
     sample = texts[:: 1 + len(texts) // _SAMPLE]
-    found = (set(re.findall(r"[^\W\d_]{3,20}", text[:1000].lower())) - _PLAIN for text in sample)
+    found = (
+        set(re.findall(r"[^\W\d_]{3,40}+(?!'t)", text[:1000].lower())) - _PLAIN for text in sample
+    )
     counts = Counter(word for words in found for word in words)
     return {word: count / len(sample) for word, count in counts.items()}
 

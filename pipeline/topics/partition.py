@@ -5,7 +5,7 @@ import warnings
 
 import numpy as np
 
-from omni_memory.pipeline.topics.features import Indices, Vectors
+from omni_memory.pipeline.topics.features import Indices, Vectors, unit
 
 MAX_TOPICS = 60
 #: Fewer memories than this are one topic.
@@ -19,8 +19,17 @@ def partition(vectors: Vectors) -> list[list[Indices]]:
     """Return the rows of each cell of each topic. The same vectors always give the same parts."""
     count = len(vectors)
     wanted = min(MAX_TOPICS, round(math.sqrt(count / 2))) if count >= MIN_MEMORIES else 1
-    topics = _groups(vectors, np.arange(count), wanted)
+    if wanted == 1:
+        return [[np.arange(count)]]
+    topics = _groups(_themes(vectors, 2 * wanted), np.arange(count), wanted)
     return [_cells(vectors, rows) for rows in sorted(topics, key=len, reverse=True)]
+
+
+def _themes(vectors: Vectors, count: int) -> Vectors:
+    """Keep only the directions that many memories share, so that odd words do not make topics."""
+    sample = vectors[:: 1 + len(vectors) // _SAMPLE]
+    _, axes = np.linalg.eigh(sample.T @ sample)
+    return unit(vectors @ axes[:, -count:])
 
 
 def _cells(vectors: Vectors, rows: Indices) -> list[Indices]:
