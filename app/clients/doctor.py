@@ -14,6 +14,7 @@ from omni_memory.jobs.run import last_run
 from omni_memory.pipeline import models
 from omni_memory.query.reader import Reader
 from omni_memory.query.where import Where
+from omni_memory.schemas.index import key
 from omni_memory.workspace import activity, git, settings
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import NotARepository, OmniError, describe
@@ -125,7 +126,10 @@ def _graph(checkout: Checkout) -> Iterable[Check]:
     if not reader.published or not last_run(checkout):
         yield Check("graph", "warning", "no build has finished in this worktree", BUILD)
     elif code := reader.publication.part("code"):
-        yield Check("graph", "ok", plural(code.searcher.num_docs, "file"))
+        files = code.searcher.terms_with_prefix("keys", key("file", ""))
+        yield Check("graph", "ok", plural(len(files), "file"))
+    else:
+        yield Check("graph", "fault", "its part of the index cannot be read", REPAIR)
 
 
 def _model(checkout: Checkout) -> Iterable[Check]:

@@ -38,6 +38,7 @@ def test_a_sound_set_up_passes_and_is_not_changed(ready):
     assert health["ok"]
     assert checks.keys() >= {"git", "store", "index", "graph", "AGENTS.md", "model", "LLM"}
     assert "fired SessionStart" in checks["hooks: claude-code"]["detail"]
+    assert checks["graph"]["detail"] == "4 files"  # one of code, and three that `bind` wrote
     assert "14 tools" in checks["MCP"]["detail"]
     assert (checks["model"]["status"], checks["model"]["fix"]) == ("warning", "omni-memory build")
     assert ready.project.logs() == ready.project.agents() == []
