@@ -89,8 +89,9 @@ def _starts_anew(exchange: Exchange, last: Exchange, subject: set[str]) -> bool:
     if not sentences or replying or has(wording.DANGLING, sentences[0]):
         return False
     if any(map(wording.is_question, last.answered[-2:])):
-        # An answer may be an order itself, and may go on to ask for something.
-        sentences = [first for first in sentences[:1] if not has(wording.ORDER, first)]
+        # An answer may be an order or a reasoned errand, and may go on to ask for something.
+        decides = f"{wording.ORDER}|{wording.REASON}"
+        sentences = [first for first in sentences[:1] if not has(decides, first)]
     requests = any(has(wording.ERRAND, s) or wording.is_question(s) for s in sentences)
     words = terms(" ".join(sentences))
     return requests and len(words) >= _MIN_TERMS and wording.share(words, subject) < _SAME_SUBJECT
