@@ -5,6 +5,7 @@ from functools import cached_property
 
 from omni_memory.jobs.reading import open_reader
 from omni_memory.query.reader import Reader
+from omni_memory.query.verify import verified
 from omni_memory.schemas.memory import Memory
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import NotARepository, NotFound
@@ -32,8 +33,9 @@ class Base:
 
     def show(self, memory_id: str) -> Memory:
         """Return one memory, whatever its status or branch."""
-        memory = self._reader(anywhere=True).get(memory_id.strip().strip("[]"))
+        reader = self._reader(anywhere=True)
+        memory = reader.get(memory_id.strip().strip("[]"))
         if memory is None:
             where = f"in {self.checkout.root}"
             raise NotFound(f"no memory {where} has the id {memory_id!r}")
-        return memory
+        return verified(reader, [memory])[0]

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from omni_memory.api.base import Base
+from omni_memory.query.verify import verified
 from omni_memory.query.where import Where
 from omni_memory.schemas.memory import STATUSES, Memory
 
@@ -62,7 +63,9 @@ class Writing(Base):
             freshness=("stale",) if stale else (),
             scope="global" if is_global else None,
         )
-        return self._reader(anywhere=is_global).find(where, limit)
+        reader = self._reader(anywhere=is_global)
+        found = verified(reader, reader.find(where, limit))
+        return [memory for memory in found if not stale or memory.freshness == "stale"]
 
     def rejected(self, limit: int | None = None) -> builtins.list[Memory]:
         """Return what the filter dropped, each with the reason as its `status_reason`."""

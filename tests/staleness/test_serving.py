@@ -29,6 +29,7 @@ def test_an_edited_file_is_unverified_until_a_check_has_looked(shop, note):
     assert state(served(shop, "tax.py")) == "fresh"
     shop.write(with_total("# Gross.\n" + TOTAL))
     assert state(served(shop, "tax.py")) == "unverified"
+    assert state(shop.project.show(note)) == state(*shop.project.list()) == "unverified"
     shop.project.check()
     assert state(served(shop, "tax.py")) == "fresh"
 
