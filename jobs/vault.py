@@ -18,9 +18,9 @@ from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
 from omni_memory.workspace.errors import OmniError
 from omni_memory.workspace.files import read_bytes, write_atomic
-from omni_memory.workspace.home import ensure_home, home
+from omni_memory.workspace.home import ensure_home
 from omni_memory.workspace.locks import Lock
-from omni_memory.workspace.profile import PRIVATE_FILE
+from omni_memory.workspace.profile import private_path as path
 
 FORMAT = 1
 SERVICE = "omni-memory"
@@ -34,10 +34,6 @@ _PADDING = 256
 
 class Locked(OmniError):
     """The private profile cannot be opened. Nothing was written."""
-
-
-def path() -> str:
-    return os.path.join(home(), PRIVATE_FILE)
 
 
 def exists() -> bool:

@@ -12,5 +12,9 @@ def records() -> Records:
     return Records(os.path.join(home(), FILE))
 
 
+def private_path() -> str:
+    return os.path.join(home(), PRIVATE_FILE)
+
+
 def preferences() -> dict[str, str]:
     return {key: record["value"] for key, record in sorted(records().read().items())}

@@ -50,11 +50,12 @@ class ContinuityTools(Tools):
         """
         if value and private:
             raise UsageError("only the user sets private values, with `omni-memory profile set`")
+        if private:
+            found = [p for p in self._project.profile_allowed() if key.lower() in ("", p.key)]
+            lines = [f"{inert(p.key)}: {self._session.disclose(p.value or '')}" for p in found]
+            return "\n".join(lines) or "The user has allowed no such value."
         if value:
             found = [self._project.profile_set(key, value)]
-        elif private:
-            found = [p for p in self._project.profile_allowed() if key.lower() in ("", p.key)]
         else:
             found = [self._project.profile_get(key)] if key else self._project.profile_list()
-        nothing = "The user has allowed no such value." if private else "The profile is empty."
-        return "\n".join(inert(f"{item.key}: {item.value}") for item in found) or nothing
+        return "\n".join(inert(f"{p.key}: {p.value}") for p in found) or "The profile is empty."

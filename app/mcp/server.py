@@ -37,6 +37,8 @@ MAX_RESULT = 20_000
 _READ_ONLY = ("recall", "why", "explore", "overview")
 #: Setting a preference replaces its value. All else that a tool changes can be undone.
 _OVERWRITES = ("profile",)
+#: The arguments that are stored in the model's own words.
+_FREE = {"text", "value", "tags", "task", "plan", "progress", "next_steps", "name", "aliases"}
 
 
 class Server(MCPServer[None]):
@@ -105,7 +107,8 @@ def _served(session: Session, tool: Callable[..., str]) -> Callable[..., str]:
     def call(**arguments: Any) -> str:
         try:
             session.begin()
-            text = tool(**arguments)
+            free = {name: session.discreet(arguments[name]) for name in _FREE & arguments.keys()}
+            text = tool(**arguments | free)
         except (OmniError, OSError) as error:
             raise ToolError(shorten(redact(describe(error)), 1000)) from None
         if len(text) > MAX_RESULT:

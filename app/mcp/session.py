@@ -9,8 +9,9 @@ from omni_memory.api.briefs import short_line
 from omni_memory.jobs.agents import checked_name, open_board, served_agent
 from omni_memory.jobs.presence import on_event
 from omni_memory.project import Project
-from omni_memory.query.lines import CLOSE, INSTRUCTION, OPEN
+from omni_memory.query.lines import CLOSE, INSTRUCTION, OPEN, inert
 from omni_memory.schemas.memory import Memory
+from omni_memory.workspace import disclosure
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import NotARepository, OmniError
 from omni_memory.workspace.journals import drain_inbox
@@ -25,6 +26,7 @@ class Session:
         self.project, self.client = project, "mcp"
         self._named = None if agent is None else checked_name(agent)
         self._mark = os.urandom(3).hex()
+        self._disclosed: set[str] = set()
 
     @property
     def agent(self) -> str:
@@ -66,6 +68,16 @@ class Session:
         if checkout and self._own_name in open_board(checkout).agents:
             with suppress(OSError):  # then the lease lapses by itself
                 self.project.leave(self._own_name)
+
+    def disclose(self, value: str) -> str:
+        """Hand over a private value, and from now on keep it out of what this client stores."""
+        self._disclosed.add(shown := inert(value))
+        return disclosure.marked(shown)
+
+    def discreet(self, argument: object) -> object:
+        if isinstance(argument, str):
+            return disclosure.hide(argument, self._disclosed)
+        return list(map(self.discreet, argument)) if isinstance(argument, list) else argument
 
     def block(self, memories: Sequence[Memory], lines: Sequence[str] = ()) -> str:
         """Show memories as data, one a line unless `lines` lays them out, and log the cost."""

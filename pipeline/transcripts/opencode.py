@@ -37,6 +37,12 @@ def messages(chat: Chat, start: int, limit: int) -> Iterator[tuple[int, Record]]
             chat.end = position + 1
 
 
+def parts_holding(chat: Chat, text: str) -> list[str]:
+    query = "SELECT data FROM part WHERE session_id = ? AND instr(data, ?)"
+    with _opened(chat.path) as db:
+        return [str(data) for (data,) in db.execute(query, (chat.session, text))]
+
+
 @contextmanager
 def _opened(path: str) -> Iterator[sqlite3.Connection]:
     try:

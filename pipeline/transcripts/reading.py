@@ -3,6 +3,8 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from hashlib import blake2b
 from itertools import islice
 from typing import BinaryIO
@@ -16,6 +18,7 @@ from omni_memory.pipeline.transcripts.events import (
     as_records,
     as_text,
 )
+from omni_memory.workspace import disclosure, profile
 from omni_memory.workspace.errors import OmniError
 
 #: A larger record is a tool's output or an image, and is passed over without being held.
@@ -51,9 +54,12 @@ def open_chats(path: str) -> list[Chat]:
 def read(chat: Chat, start: int = 0, seen: int = 0) -> Iterator[Event]:
     """Yield the events from `start` on, and move `chat.end` along. Skips count from `seen` on."""
     chat.end, chat.seen = start, seen
+    records, private = _records(chat, start), _disclosed(chat)
     if chat.client == "gemini":
-        return _last_versions(chat, _records(chat, start))
-    return (e for position, r in _records(chat, start) for e in _placed(r, chat, position))
+        found = _last_versions(chat, records)
+    else:
+        found = (e for position, r in records for e in _placed(r, chat, position))
+    return (replace(e, text=disclosure.hide(e.text, private)) for e in found) if private else found
 
 
 def seal(chat: Chat, end: int) -> str:
@@ -72,6 +78,19 @@ def is_shared(chat: Chat) -> bool:
 
 def may_have_grown(chat: Chat, end: int) -> bool:
     return not seal(chat, end) or os.path.getsize(chat.path) > end
+
+
+def _disclosed(chat: Chat) -> set[str]:
+    """Return the private values that the chat has read, also before where reading starts."""
+    if not os.path.exists(profile.private_path()):
+        return set()
+    if is_shared(chat):
+        holding = opencode.parts_holding(chat, disclosure.OPEN)
+    else:
+        with open(chat.path, "rb") as file:
+            lines, mark = iter(partial(file.readline, MAX_RECORD), b""), disclosure.OPEN.encode()
+            holding = [line.decode(errors="replace") for line in lines if mark in line]
+    return {value for record in holding for value in disclosure.within(record)}
 
 
 def _records(chat: Chat, start: int) -> Records:

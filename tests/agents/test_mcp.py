@@ -13,6 +13,7 @@ from omni_memory import Project
 from omni_memory.jobs.presence import agent_name
 from omni_memory.mcp.server import make_server
 from omni_memory.query.lines import CLOSE
+from omni_memory.workspace.disclosure import marked
 from support.repo import COMMAND, files_holding
 
 
@@ -162,14 +163,20 @@ def test_continuity(call):
     assert call("remind") == "No reminders."
 
 
-def test_a_client_gets_only_the_private_values_that_are_allowed(call, project, monkeypatch):
+def test_a_client_gets_only_the_private_values_that_are_allowed(call, project, home, monkeypatch):
     monkeypatch.setenv("OMNI_MEMORY_PASSPHRASE", "correct horse")
     project.profile_set("city", "Tartu", private=True, allow=True)
     project.profile_set("card", "4111-okapi", private=True)
-    assert call("profile", private=True) == "city: Tartu"
+    assert call("profile", private=True) == f"city: {marked('Tartu')}"
     assert call("profile", key="card", private=True) == "The user has allowed no such value."
     assert call("profile") == "The profile is empty."
     call("profile", key="card", value="x", private=True, fails=True)
+
+    assert "ship to [redacted]." in call("remember", text="Parcels ship to TARTU.", tags="tartu")
+    call("checkpoint", task="Move", next_steps=["Book a van to Tartu"])
+    call("profile", key="home", value="Tartu")
+    call("coordinate", action="send", target="*", text="The user lives in Tartu")
+    assert files_holding("Tartu", project.checkout.root, home) == []
 
 
 def test_two_servers_are_two_agents_and_one_that_stops_frees_its_claims(call, project):

@@ -7,10 +7,12 @@ from keyring.backend import KeyringBackend
 
 from omni_memory import Project
 from omni_memory.jobs import vault
+from omni_memory.workspace.disclosure import marked, within
 from omni_memory.workspace.errors import NotFound
 from omni_memory.workspace.redact import redact
 from support.hooks import settle
 from support.repo import files_holding
+from support.transcripts import claude, codex, gemini, kept, opencode, talk
 
 VALUE = "okapi-lane-4711"
 
@@ -91,6 +93,28 @@ def test_a_private_value_that_is_typed_into_a_chat_is_redacted(typed):
     assert VALUE not in clean and clean.endswith("and it worked")
 
 
+@pytest.mark.parametrize("write", [claude, codex, gemini, opencode])
+def test_a_private_value_that_a_model_repeats_is_not_captured(repo, home, ring, write):
+    value = 'Pärna "Okapi" 4711'
+    repo.project.profile_set("address", value, private=True, allow=True)
+    read = [("user", "Where do I live?"), ("run", "true", f"address: {marked(value)}", 0)]
+    read += talk("Thanks. What is next?", "The samples.")
+    path = write(home, repo.path, read)
+    repo.project.capture_transcript(path)
+    options = "1. Ship samples to pärna okapi-4711.\n2. Use the office.\n\nWhich do you prefer?"
+    choice = "Go with 1, because nobody there takes parcels."
+    write(home, repo.path, talk("Pick a destination.", options, choice, "Done."))
+    repo.project.capture_transcript(path)
+    assert "samples to [redacted]" in " ".join(memory.text for memory in kept(repo.project))
+    assert files_holding("okapi", repo.path, home / "omni-memory") == []
+
+
+def test_a_marked_value_is_found_in_nested_json():
+    value = 'C:\\new "é"'
+    once = json.dumps({"text": marked(value)})
+    assert value in within(once) and value in within(json.dumps({"output": once}))
+
+
 def test_the_key_is_in_the_keyring_and_nowhere_on_disk(home, ring, sealed):
     project = Project(home)
     project.profile_set("address", VALUE, private=True)
@@ -100,8 +124,8 @@ def test_the_key_is_in_the_keyring_and_nowhere_on_disk(home, ring, sealed):
     assert project.profile_get("address", private=True).value == VALUE
     assert [(p.key, p.value) for p in project.profile_list(private=True)] == [("address", None)]
     before = sealed.read_bytes()
-    for kept, error in (({}, "not in the system keyring"), ({next(iter(ring.kept)): "0"}, "wrong")):
-        ring.kept = kept
+    for held, error in (({}, "not in the system keyring"), ({next(iter(ring.kept)): "0"}, "wrong")):
+        ring.kept = held
         with pytest.raises(vault.Locked, match=error):
             project.profile_set("phone", "1", private=True)
     assert sealed.read_bytes() == before
