@@ -4,6 +4,9 @@ import gc
 import os
 import sys
 
+#: Imports make many objects and no garbage. At Python's default, collecting takes a tenth of a run.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def main() -> None:
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
@@ -12,21 +15,22 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     args, path = sys.argv[1:], "."
     if len(args) > 2 and args[0] == "-C":
         path, args = args[1], args[2:]
     if args[:1] == ["hook"] and "--help" not in args:
-        gc.disable()  # the process is over before it could matter
         from omni_memory.hooks.main import run_hook
 
         run_hook(path, args[1:])
         return
     if args[:1] == ["query"]:
-        gc.disable()
         from omni_memory.quick import try_query
 
         try_query(path, args[1:])
-        gc.enable()
     from omni_memory.cli.main import cli
 
-    cli(prog_name="omni-memory")
+    try:
+        cli(prog_name="omni-memory")
+    finally:
+        gc.freeze()  # nothing is gained by collecting on the way out

@@ -1,19 +1,17 @@
 """Which stages make up each job."""
 
 from importlib import import_module
-from importlib.util import find_spec
 
 from omni_memory.jobs.runner import ordered
 from omni_memory.pipeline.stage import Stage
 
 
 def stages(names: str) -> tuple[Stage, ...]:
-    modules = (f"omni_memory.pipeline.stages.{name}" for name in names.split())
-    return tuple(import_module(module).STAGE for module in modules if find_spec(module))
+    """Return the stages of these modules of `pipeline/stages`."""
+    return tuple(import_module(f"omni_memory.pipeline.stages.{n}").STAGE for n in names.split())
 
 
 MAP = ordered(*stages("scan parse link"))
-PUBLISH = ordered(*stages("fold branches reconcile publish"))
 #: `team` compares the shards with all that is stored, and what it journals is folded in next.
 _SHARDS = stages("fold team")
 CHECK = (*_SHARDS, *ordered(*MAP, *stages("fold branches reconcile check missing publish")))
@@ -30,5 +28,4 @@ BUILD = (
     ),
     *stages("llm fold dedup reconcile embed reconcile check cluster publish docs"),
 )
-JOBS = {"map": MAP, "publish": PUBLISH, "check": CHECK, "build": BUILD}
-JOBS |= {"sync": SYNC, "tidy": TIDY, "gc": GC}
+JOBS = {"map": MAP, "check": CHECK, "build": BUILD, "sync": SYNC, "tidy": TIDY, "gc": GC}

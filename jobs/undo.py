@@ -1,6 +1,7 @@
 """Taking back a change to a memory."""
 
 from collections.abc import Callable
+from typing import Any
 
 from omni_memory.jobs.reading import open_reader, refresh
 from omni_memory.schemas import entries
@@ -34,6 +35,6 @@ def undoable(
     return undo
 
 
-def _changed(old: Memory, new: Memory) -> dict[str, object]:
+def _changed(old: Memory, new: Memory) -> dict[str, Any]:
     names = (name for name in FIELDS if name not in entries.DERIVED)
     return {name: getattr(old, name) for name in names if getattr(old, name) != getattr(new, name)}

@@ -134,8 +134,12 @@ class Store:
                     self._list(replace(listing, revision=revision))
             for name, fingerprint in (finished or {}).items():
                 key = [self._home, name]
-                self.rows("DELETE FROM _stages WHERE home = ? AND name = ?", key)
-                self.rows("INSERT INTO _stages VALUES (?, ?, ?)", [*key, json.dumps(fingerprint)])
+                self.rows(
+                    "UPDATE _stages SET fingerprint = $3 WHERE home = $1 AND name = $2"
+                    if name in self._fingerprints
+                    else "INSERT INTO _stages VALUES ($1, $2, $3)",
+                    [*key, json.dumps(fingerprint)],
+                )
                 self._fingerprints[name] = fingerprint
 
     def verify(self) -> None:
@@ -224,9 +228,13 @@ class Store:
 
     def _list(self, listing: _Listing) -> None:
         place = (listing.home, listing.name)
-        if place in self._listings:
-            self.rows("DELETE FROM _tables WHERE home = ? AND name = ?", place)
-        self.rows("INSERT INTO _tables VALUES (?, ?, ?, ?, ?, ?)", astuple(listing))
+        self.rows(
+            "UPDATE _tables SET scope = $3, layout = $4, version = $5, revision = $6"
+            " WHERE home = $1 AND name = $2"
+            if place in self._listings
+            else "INSERT INTO _tables VALUES ($1, $2, $3, $4, $5, $6)",
+            astuple(listing),
+        )
         self._listings[place] = listing
 
     def _replace(self, table: Table, rows: pa.Table, held: str) -> str:

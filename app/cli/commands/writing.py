@@ -1,5 +1,6 @@
 """remember, show, list, forget, restore, export and import."""
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -49,7 +50,7 @@ def _show_remembered(memory: Memory) -> str:
 @click.option("--replaces", metavar="ID", help="Supersede that memory.")
 def remember(project: Project, text: str, **details: Any) -> Memory:
     """Store a memory (also `store`). A TEXT of - is read from stdin."""
-    text = click.get_text_stream("stdin").read() if text == "-" else text
+    text = sys.stdin.read() if text == "-" else text
     memory = project.remember(text, **details)
     if memory.scope == "project" and has_inbox(project.checkout):
         click.echo(
