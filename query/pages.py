@@ -34,10 +34,17 @@ class Page:
 def page(reader: Reader, text: str, where: Where, offset: int) -> Page:
     """List the newest first or, given some text, the best match first."""
     if not text.strip():
-        return Page(verified(reader, reader.find(where, SIZE, offset)), reader.count(where), offset)
+        offset = _within(total := reader.count(where), offset)
+        return Page(verified(reader, reader.find(where, SIZE, offset)), total, offset)
     named = reader.get(text.strip().strip("[]"))
     found = [named] if named else reader.search(text, _FOUND, where, prefix=True)
+    offset = _within(len(found), offset)
     return Page(verified(reader, found[offset : offset + SIZE]), len(found), offset)
+
+
+def _within(total: int, offset: int) -> int:
+    """A page that has been worked off gives way to the last one, and does not read as "none"."""
+    return offset if offset < total else max(0, total - 1) // SIZE * SIZE
 
 
 def revision(checkout: Checkout) -> str:

@@ -32,14 +32,12 @@ class Inspecting(Writing, Branching):
 
     def queue(self, name: str, *, offset: int = 0) -> "Page":
         """Return a page of a queue: `stale`, `mined`, `conflicts`, `quarantined` or `rejected`."""
-        from omni_memory.query.pages import QUEUES, SIZE, Page, page
+        from omni_memory.query.pages import QUEUES, page
 
         if name == "rejected":
-            from omni_memory.jobs.rejected import count_rejected, rejected
+            from omni_memory.jobs.accepting import waiting
 
-            return Page(
-                rejected(self.checkout, SIZE, offset), count_rejected(self.checkout), offset
-            )
+            return waiting(self.checkout, self._reader(), offset)
         if name not in QUEUES:
             raise NotFound(f"there is no queue {name!r}")
         return page(self._reader(), "", QUEUES[name], offset)
@@ -52,12 +50,9 @@ class Inspecting(Writing, Branching):
 
     def accept(self, memory_id: str) -> Memory:
         """Remember something that the filter rejected."""
-        for memory in self.rejected():
-            if memory.id == memory_id:
-                files = list(dict.fromkeys(anchor["path"] for anchor in memory.anchors))
-                here = [path for path in files if self._reader().blob(path)]
-                return self.remember(memory.text, kind=memory.kind, files=here)
-        raise NotFound(f"nothing that was rejected has the id {memory_id!r}")
+        from omni_memory.jobs.accepting import accept
+
+        return accept(self.checkout, memory_id)
 
     def dossier(self, memory_id: str) -> "Dossier":
         """Return a memory with its anchored code, its links and its lineage."""

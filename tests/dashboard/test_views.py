@@ -146,7 +146,44 @@ def test_what_was_rejected_can_be_stored(page, shop):
     click(page, "faster some day")
     click(page, "Store it after all", "button")
     done(page, "Stored")
-    assert "faster some day" in shop.project.list(limit=1)[0].text
+    [stored] = shop.project.list(limit=1)
+    assert "faster some day" in stored.text and stored.sources[0]["ref"] == MARKUP_PATH
+    assert [anchor["path"] for anchor in stored.anchors] == [MARKUP_PATH]
+    expect(main(page)).not_to_contain_text("faster some day")
+    page.keyboard.press("u")
+    expect(main(page)).to_contain_text("faster some day")
+
+
+def test_a_key_acts_once_and_on_the_memory_that_was_being_read(page, shop):
+    shop.project.remember("The report cache holds 10 rows.")
+    read = shop.project.remember("The report cache holds 50 rows.")
+    page.visit("review?queue=conflicts")
+    expect(page.locator(".rival").first).to_contain_text(read.text)
+    shop.project.remember("Refunds take 3 days.")
+    unread = shop.project.remember("Refunds take 5 days.")
+    expect(page.get_by_role("region", name="Queue")).to_contain_text(unread.text)
+    page.keyboard.down("1")
+    expect(page.locator(".rival").first).to_contain_text("Refunds")
+    page.keyboard.down("1")  # still held
+    page.keyboard.press("b")
+    done(page, "Kept both")
+    assert shop.project.show(read.id).supersedes and not shop.project.show(unread.id).supersedes
+
+
+def test_a_narrow_window_brings_the_chosen_memory_into_view(page):
+    page.set_viewport_size({"width": 700, "height": 400})
+    page.visit("memory?offset=4000")  # past the end, as a queue that was worked off is
+    main(page).locator(".item").last.click()
+    expect(page.locator(".statement")).to_be_in_viewport()
+
+
+def test_the_wheel_scrolls_past_a_graph(page):
+    page.set_viewport_size({"width": 700, "height": 400})
+    page.visit("code")
+    page.locator(".canvas canvas").first.wait_for()
+    page.mouse.move(350, 350)
+    page.mouse.wheel(0, 200)
+    page.wait_for_function("() => scrollY > 0")
 
 
 def test_the_code_graph_opens_from_folders_down_to_calls(page):

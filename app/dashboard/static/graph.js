@@ -6,7 +6,7 @@ import { theme } from "./theme.js";
 const CELL = { width: 150, height: 84 };
 
 /** Let a long path or identifier wrap. */
-const breakable = (label) => label.replace(/\S{20,}/g, (word) => word.replace(/(?<!_)[/._](?=\w{4})/g, "$&\u200b"));
+const breakable = (label) => label.replace(/\S{20,}/g, (word) => word.replace(/(?<![/._])[/._](?=\w{4})/g, "$&\u200b"));
 
 /** The canvas cannot read CSS variables, so have the browser resolve one. */
 function colour(element, name) {
@@ -28,8 +28,8 @@ function styles(element, directed) {
   };
   const line = (name) => ({ "line-color": colour(element, name), "target-arrow-color": colour(element, name) });
   const edge = {
-    ...line("faint"), width: "data(width)", opacity: 0.6, "curve-style": "bezier",
-    "target-arrow-shape": directed ? "triangle" : "none", "arrow-scale": 0.8,
+    ...line("quiet"), width: "data(width)", opacity: 0.4, "curve-style": "bezier",
+    "target-arrow-shape": directed ? "triangle" : "none", "arrow-scale": 1,
   };
   return [
     { selector: "node", style: node },
@@ -80,6 +80,9 @@ function draw(cytoscape, container, { nodes, edges, directed }) {
   return graph;
 }
 
+/** The wheel scrolls the page, which a graph may fill. It zooms with Ctrl or Cmd, as a pinch does. */
+const scrollPage = (event) => event.ctrlKey || event.metaKey || event.stopImmediatePropagation();
+
 export function Graph({ label, ...drawing }) {
   const container = useRef();
   useEffect(() => {
@@ -94,7 +97,7 @@ export function Graph({ label, ...drawing }) {
       graph?.destroy();
     };
   }, [JSON.stringify(drawing), theme.use()]);
-  return html`<div class="canvas" role="img" aria-label=${label} ref=${container}></div>`;
+  return html`<div class="canvas" role="img" aria-label=${label} ref=${container} onWheelCapture=${scrollPage}></div>`;
 }
 
 export const Legend = ({ tones }) => html`

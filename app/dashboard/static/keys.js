@@ -1,5 +1,8 @@
 import { useEffect, useRef } from "./preact.js";
 
+/** Only these repeat while held: a held `f` would forget a whole queue, and one step is undone. */
+const REPEATING = ["j", "k"];
+
 /** Call `handlers[key]` when that key is pressed outside a form field. */
 export function useKeys(handlers) {
   const latest = useRef();
@@ -10,7 +13,7 @@ export function useKeys(handlers) {
       const handler = latest.current[event.key];
       if (!handler || typing || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
-      handler();
+      if (!event.repeat || REPEATING.includes(event.key)) handler();
     };
     addEventListener("keydown", listen);
     return () => removeEventListener("keydown", listen);

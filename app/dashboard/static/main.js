@@ -47,6 +47,7 @@ function App() {
   useEffect(() => {
     document.title = [title, name, "omni-memory"].filter(Boolean).join(" · ");
   }, [title, name]);
+  useEffect(() => void scrollTo(0, 0), [view]);
   return html`
     <header class="side">
       <div class="brand"><img src="/static/icon.svg" alt="" width="18" height="18" />omni-memory</div>

@@ -63,8 +63,8 @@ export const MemoryList = ({ memories, current, link = (id) => href("memory", { 
   </ul>`;
 
 /** Where a page of memories stands in its list, with the way to the pages beside it. */
-export function Pager({ page: { offset, size, total, memories }, children }) {
-  const end = offset + memories.length;
+export function Pager({ page: { offset, size, total }, children }) {
+  const end = Math.min(offset + size, total);
   return html`
     <div class="row quiet">
       <span>${total > size ? `${number(offset + 1)} to ${number(end)} of ${number(total)}` : `${number(total)} in all`}</span>

@@ -11,8 +11,8 @@ const TONES = { base: "good", merged: "good", dormant: "warn", abandoned: "bad" 
 /** Place moments by their order and not their distance, so that an old branch does not crowd the rest. */
 function timeScale(branches) {
   const stamps = branches.flatMap((branch) => [branch.forked_at, branch.tip_at, branch.merged_at]);
-  const moments = [...new Set(stamps.filter(Boolean).map(Date.parse))].sort((a, b) => a - b);
-  return (stamp) => `${4 + (92 * moments.indexOf(Date.parse(stamp))) / Math.max(1, moments.length - 1)}%`;
+  const moments = [...new Set(stamps.filter(Boolean).map(Date.parse))].sort((a, b) => b - a);
+  return (stamp) => `${96 - (92 * moments.indexOf(Date.parse(stamp))) / Math.max(1, moments.length - 1)}%`;
 }
 
 function Track({ branch, row, branches, at }) {
@@ -48,7 +48,7 @@ function Lanes({ branches }) {
               <td title=${branch.name}><code>${branch.name}</code> ${branch.current && html`<${Badge}>here<//>`}</td>
               <td class="track"><${Track} branch=${branch} row=${row} branches=${branches} at=${at} /></td>
               <td><${Badge} tone=${TONES[branch.status]}>${branch.status}${branch.merged_by && `: ${branch.merged_by}`}<//></td>
-              <td>${branch.creator}</td>
+              <td class="creator" title=${branch.creator}>${branch.creator}</td>
               <td>${ago(branch.tip_at)}</td>
               <td>${held(branch)}</td>
             </tr>`)}

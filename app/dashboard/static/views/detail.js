@@ -58,7 +58,7 @@ const Excerpt = ({ excerpt }) => html`
   ${excerpt.lines.length > 0 && html`
     <pre tabindex="0">${excerpt.lines.map((line, n) => html`<span><span class="number">${excerpt.line + n}</span>${line}</span>`)}</pre>`}`;
 
-const Source = ({ source: { type, ref, detail, quote } }) => html`
+export const Source = ({ source: { type, ref, detail, quote } }) => html`
   <p>${words(type)} <code>${type === "commit" ? ref.slice(0, 10) : ref}</code> <span class="quiet">${detail}</span></p>
   ${quote && html`<blockquote class="text">${quote}</blockquote>`}`;
 

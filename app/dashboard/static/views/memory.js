@@ -5,20 +5,22 @@ import { useKeys } from "../keys.js";
 import { Empty, Loaded, MemoryList, Pager } from "../parts.js";
 import { html, useRef } from "../preact.js";
 import { amend, here, href } from "../route.js";
+import { useStepping } from "../stepping.js";
 import { Detail } from "./detail.js";
 
 const FILTERS = { kind: "Any kind", freshness: "Any freshness", origin: "Any origin", status: "Active" };
 
+/** A new search drops the chosen memory, which in a narrow window would cover the results. */
+const ask = (name, value) => amend({ [name]: value, offset: null, id: null });
+
 const Filter = ({ name, value = "", choices }) => html`
-  <select aria-label=${name} value=${value} onChange=${({ target }) => amend({ [name]: target.value, offset: null })}>
+  <select aria-label=${name} value=${value} onChange=${({ target }) => ask(name, target.value)}>
     <option value="">${FILTERS[name]}</option>
     ${choices.map((choice) => html`<option value=${choice}>${words(choice)}</option>`)}
   </select>`;
 
 function Results({ page, params }) {
-  const at = page.memories.findIndex((memory) => memory.id === params.id);
-  const step = (by) => () => page.memories[at + by] && amend({ id: page.memories[at + by].id });
-  useKeys({ j: step(1), k: step(-1) });
+  useStepping(page, page.memories.findIndex((memory) => memory.id === params.id));
   if (page.memories.length) {
     return html`<${Pager} page=${page} /><${MemoryList} memories=${page.memories} current=${params.id} link=${(id) => here({ id })} />`;
   }
@@ -37,7 +39,7 @@ export function Memory({ params }) {
   return html`
     <div class="row filters" role="search">
       <input type="search" aria-label="Search" placeholder="Search by words, symbol or path  ( / )" ref=${box}
-        value=${params.q ?? ""} onInput=${({ target }) => amend({ q: target.value, offset: null })}
+        value=${params.q ?? ""} onInput=${({ target }) => ask("q", target.value)}
         onKeyDown=${({ key, target }) => key === "Enter" && target.blur()} />
       ${Object.keys(FILTERS).map((name) => html`<${Filter} name=${name} value=${params[name]} choices=${choices[name] ?? []} />`)}
     </div>

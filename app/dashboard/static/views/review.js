@@ -1,11 +1,11 @@
 // Queues to work through by keyboard. What is settled leaves its queue, and the next takes its place.
 import { act, useData } from "../api.js";
 import { ago, number, place } from "../format.js";
-import { useKeys } from "../keys.js";
 import { Change, Empty, Loaded, Marks, MemoryList, Pager, Prose, Tabs } from "../parts.js";
-import { html, useEffect, useRef } from "../preact.js";
-import { amend, here, href } from "../route.js";
-import { Actions, Statement } from "./detail.js";
+import { html, useRef } from "../preact.js";
+import { here, href } from "../route.js";
+import { useStepping } from "../stepping.js";
+import { Actions, Source, Statement } from "./detail.js";
 
 const More = ({ memory }) => html`<p class="more"><a href=${href("memory", { id: memory.id })}>Evidence and code</a></p>`;
 
@@ -35,6 +35,8 @@ const Rejected = ({ memory }) => html`
     <${Actions} actions=${[["a", "Store it after all", () => act("accept", memory.id)]]} />
     <h3>Why the filter dropped it</h3>
     <p>${memory.status_reason}</p>
+    <h3>Where it comes from</h3>
+    ${memory.sources.map((source) => html`<${Source} source=${source} />`)}
   </section>`;
 
 const QUEUES = new Map([
@@ -47,13 +49,13 @@ const QUEUES = new Map([
 
 function Queue({ page, id }) {
   const [, Item, empty] = QUEUES.get(page.queue);
-  const place = useRef(0);
-  const found = page.memories.findIndex((memory) => memory.id === id);
-  place.current = found < 0 ? Math.max(0, Math.min(place.current, page.memories.length - 1)) : found;
-  const memory = page.memories[place.current];
-  const step = (by) => () => page.memories[place.current + by] && amend({ id: page.memories[place.current + by].id });
-  useKeys({ j: step(1), k: step(-1) });
-  useEffect(() => document.querySelector(".queue [aria-current]")?.scrollIntoView({ block: "nearest" }), [id]);
+  // The memory in view stays there as others arrive, so that a key never acts on one that is unread.
+  const shown = useRef({ at: 0 });
+  const places = [id, shown.current.id].map((wanted) => page.memories.findIndex((memory) => memory.id === wanted));
+  const at = places.find((found) => found >= 0) ?? Math.max(0, Math.min(shown.current.at, page.memories.length - 1));
+  const memory = page.memories[at];
+  shown.current = { at, id: memory?.id };
+  useStepping(page, at);
   if (!memory) return html`<${Empty} text=${empty} />`;
   return html`
     <div class="panes queue">
