@@ -145,7 +145,7 @@ def active(board: Board, tasks_held: dict[str, list[str]]) -> list[Agent]:
 
 
 def send(checkout: Checkout, name: str | None, to: str | None, text: str) -> Message:
-    recipient = None if to is None else checked_name(to)
+    recipient = None if to is None or to.lower() in ("all", "*") else checked_name(to)
     with acting(checkout, name) as (board, me):
         return Message(**mail.post(board, me, recipient, text))
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from omni_memory.jobs.agents import acting
 from omni_memory.jobs.presence import summary
-from omni_memory.jobs.reading import open_reader
 from omni_memory.query.collisions import clash
 from omni_memory.query.reader import Reader
 from omni_memory.workspace import clock, mail
@@ -179,7 +178,7 @@ def _read_target(checkout: Checkout, typed: str, is_branch: bool) -> "Record":
     if is_branch:
         return {"kind": "branch", "target": _branch(typed), "pattern": None, "symbol": None}
     path = checkout.relative(typed.partition("::")[0])
-    full = os.path.join(checkout.root, path)
+    full = _full(checkout, path)
     exists = os.path.lexists(full)
     may_be_symbol = "::" in typed or (not exists and re.fullmatch(r"[\w$]+(\.[\w$]+)*", typed))
     if may_be_symbol and (place := _symbol(checkout, typed, path)):
@@ -204,14 +203,29 @@ def _spread(glob: str, *, anywhere: bool) -> str:
 
 
 def _symbol(checkout: Checkout, typed: str, path: str) -> tuple[str, str] | None:
-    _, mark, name = typed.rpartition("::")
-    reader = Reader(checkout)
-    if not reader.published and not mark and not re.search(_FILE_SUFFIX, name):
-        reader = open_reader(checkout)  # only a bare symbol is worth waiting for the first index
-    rows = reader.definitions(name=name, path=path if mark else None)
+    head, mark, name = typed.partition("::")
+    in_file = bool(mark) and ("/" in head or "." in head or os.path.lexists(_full(checkout, path)))
+    name, reader = name if in_file else typed, Reader(checkout)
+    rows = reader.definitions(name=name, path=path if in_file else None)
     places = sorted({(row["path"], row["symbol"]) for row in rows})
+    if not places and not in_file and not re.search(_FILE_SUFFIX, name):
+        places = _in_working_tree(checkout, reader, name)
     places = [place for place in places if place[1] == name] or places
     if len(places) > 1:
         some = ", ".join("::".join(place) for place in places[:5])
         raise UsageError(f"{one_line(typed)} is defined more than once; name one of: {some}")
-    return places[0] if places else (path, name) if mark and name else None
+    if not places and mark and not in_file:
+        raise NotFound(f"no symbol is named {one_line(typed)}; claim a new one as PATH::NAME")
+    return places[0] if places else (path, name) if in_file and name else None
+
+
+def _in_working_tree(checkout: Checkout, reader: Reader, name: str) -> list[tuple[str, str]]:
+    """The slower search, for a symbol newer than the index or spelled with its module."""
+    from omni_memory.pipeline.anchors import find_symbol
+    from omni_memory.pipeline.staleness.worktree import Worktree
+
+    return [(found.path, found.symbol) for found in find_symbol(Worktree(checkout, reader), name)]
+
+
+def _full(checkout: Checkout, path: str) -> str:
+    return os.path.join(checkout.root, path)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 MAX_OPEN = 10_000
 #: Past twice this many done tasks, all but the newest move to a file that `next` does not read.
 _DONE_AT_HAND = 250
+_MAX_OUTCOMES = 5
 
 
 @dataclass
@@ -77,6 +78,11 @@ class Queue:
     def waits_for(self, record: "Record") -> list[str]:
         earlier = (self.records[id_] for id_ in record["after"] if id_ in self.records)
         return [other["id"] for other in earlier if other["state"] != "done"]
+
+    def outcomes(self, task: Task) -> list[str]:
+        """Return the ids of how its last attempt ended, and the last tasks that it comes after."""
+        earlier = [self.records[id_]["outcome"] for id_ in task.after if id_ in self.records]
+        return list(filter(None, [task.outcome, *earlier[-_MAX_OUTCOMES:]]))
 
     def status(self, record: "Record") -> str:
         if record["state"] != "open":

@@ -70,7 +70,8 @@ def duration(typed: str) -> float:
 def moment(typed: str) -> float:
     """Read a time on the user's own clock. `14:30` or `friday` is the next such moment."""
     now = datetime.fromtimestamp(time.time())
-    text, tomorrow = re.subn(r"(?i)\btomorrow\b", "", typed)
+    text = re.sub(r"(?i)\bnoon\b", "12:00", typed)
+    text, tomorrow = re.subn(r"(?i)\btomorrow\b", "", text)
     text, today = re.subn(r"(?i)\btoday\b", "", text)
     day = now.replace(hour=_MORNING, minute=0, second=0, microsecond=0) + timedelta(days=tomorrow)
     try:

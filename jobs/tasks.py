@@ -80,12 +80,12 @@ def take_next(checkout: Checkout, agent: str | None) -> Task | None:
         if (record := queue.best()) is None:
             return None
         task = _assign(queue, record | {"attempts": record["attempts"] + 1}, me)
-    return _with_context(checkout, task)
+    return _with_context(queue, task)
 
 
 def show(checkout: Checkout, task_id: str) -> Task:
     queue = Queue(open_board(checkout))
-    return _with_context(checkout, queue.shown(queue.get(task_id)))
+    return _with_context(queue, queue.shown(queue.get(task_id)))
 
 
 def every(checkout: Checkout) -> list[Task]:
@@ -147,7 +147,7 @@ def hand_off(
         board.enrol(to)
         board.save()
         task = _assign(queue, record, to) if record else None
-    return Handoff(to, task and _with_context(checkout, task), moved, message)
+    return Handoff(to, task and _with_context(queue, task), moved, message)
 
 
 @contextmanager
@@ -221,13 +221,14 @@ def _handoff_text(task: Task | None, claims: Sequence[str], note: str) -> str:
     return text
 
 
-def _with_context(checkout: Checkout, task: Task) -> Task:
+def _with_context(queue: Queue, task: Task) -> Task:
     """Add what the agent should know. This never waits for a build."""
-    reader = Reader(checkout)
+    reader = Reader(queue.board.checkout)
     task.checkpoint = checkpoints.of_task(reader, task)
     shown = [task.checkpoint.id] if task.checkpoint else []
-    last = reader.get(task.outcome) if task.outcome else None
-    outcome = [last] if last and last.status in ("active", "expired") else []
+    # These are fetched by id, since whoever recorded them may have been on another branch.
+    outcomes = (reader.get(id_) for id_ in queue.outcomes(task))
+    outcome = [memory for memory in outcomes if memory and memory.status in ("active", "expired")]
     shown += [memory.id for memory in outcome]
     query = f"{task.title}\n{task.details[:500]}".strip()
     task.memories = outcome + list(relevant(reader, query, task.files, shown).memories)

@@ -1,5 +1,6 @@
 """Tasks, checkpoints and entities as text that an agent reads, from the CLI or over MCP."""
 
+import os
 from typing import TYPE_CHECKING
 
 from omni_memory.query.lines import CLOSE, INSTRUCTION, OPEN, inert, line
@@ -7,6 +8,8 @@ from omni_memory.schemas.memory import Memory
 from omni_memory.workspace.text import shorten
 
 if TYPE_CHECKING:
+    from omni_memory.jobs.agents import Agent
+    from omni_memory.jobs.claims import Claim
     from omni_memory.jobs.directory import Entity
     from omni_memory.jobs.queue import Task
     from omni_memory.jobs.tasks import Handoff
@@ -28,6 +31,18 @@ def task_brief(task: "Task | None") -> str:
     known = checkpoint_lines(task.checkpoint) if task.checkpoint else []
     known += map(short_line, task.memories)
     return "\n".join(parts + ([OPEN, INSTRUCTION, *known, CLOSE] if known else []))
+
+
+def unknown_path(root: str, claim: "Claim") -> str:
+    """A misspelt symbol or file is claimed as a new path, which guards nothing."""
+    known = claim.kind != "path" or os.path.lexists(os.path.join(root, claim.target))
+    return "" if known else inert(f"No file or symbol is called {claim.target}; claimed as a path.")
+
+
+def absent(agents: "list[Agent]", name: str | None) -> str:
+    """A misspelt name is an agent that has yet to come."""
+    known = name is None or name in (agent.name for agent in agents)
+    return "" if known else inert(f"No agent called {name} is active; this waits for one.")
 
 
 def handoff_line(passed: "Handoff") -> str:

@@ -37,7 +37,9 @@ class CoordinationTools(Tools):
             case "show":
                 return briefs.task_brief(project.task_show(id))
             case "handoff":
-                return briefs.handoff_line(project.handoff(to, id or None, note=text, agent=me))
+                note = briefs.absent(project.agents(), to)
+                passed = project.handoff(to, id or None, note=text, agent=me)
+                return f"{briefs.handoff_line(passed)} {note}"
             case "add":
                 title, _, details = text.strip().partition("\n")
                 task = project.task_add(
@@ -74,15 +76,15 @@ class CoordinationTools(Tools):
                     reason=text or None,
                     take_over=take_over,
                 )
-                return inert(f"{me} holds {held.target} until {held.expires_at}.")
+                note = briefs.unknown_path(project.checkout.root, held)
+                return inert(f"{me} holds {held.target} until {held.expires_at}. {note}")
             case "release":
                 freed = project.release(target or None, branch=branch or None, agent=me)
                 return inert(f"Released {', '.join(c.target for c in freed) or 'nothing'}.")
             case "send":
-                sent = project.message_send(None if target == "*" else target, text, agent=me)
-                waits = sent.to and sent.to not in [agent.name for agent in project.agents()]
-                return f"Sent to {sent.to or 'all'}" + (
-                    ", who is not active now." if waits else "."
+                sent = project.message_send(target, text, agent=me)
+                return inert(
+                    f"Sent to {sent.to or 'all'}. {briefs.absent(project.agents(), sent.to)}"
                 )
             case "inbox":
                 unread = project.message_inbox(me, room=_INBOX_BYTES)

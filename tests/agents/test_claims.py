@@ -36,6 +36,9 @@ def held(project):
         ("total", "billing/*.py", True),
         ("Invoice.total", "billing/tax.py::Invoice.totals", False),
         ("Invoice.total", "to_cents", False),
+        ("Invoice::total", "billing/tax.py", True),
+        ("money.to_cents", "billing/money.py", True),
+        ("new.py::Draft", "new.py", True),
     ],
 )
 def test_claims_clash_when_they_cover_the_same_code(project, first, second, clash):
@@ -129,6 +132,13 @@ def test_only_the_holder_releases(project):
 def test_a_bad_target_is_refused(project, target):
     with pytest.raises(UsageError):
         project.claim(target, agent="a")
+
+
+def test_a_symbol_that_is_newer_than_the_index_is_claimed_where_it_is(shop):
+    (shop.path / "billing/refunds.py").write_text("def refund_all():\n    pass\n")
+    assert shop.project.claim("refund_all", agent="a").target == "billing/refunds.py::refund_all"
+    with pytest.raises(NotFound, match="PATH::NAME"):
+        shop.project.claim("Invoice::totl", agent="a")
 
 
 def test_a_damaged_board_is_an_empty_one(shop):

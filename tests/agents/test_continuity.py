@@ -92,6 +92,7 @@ def test_spans(typed, minutes):
         ("today 8am", "2027-01-04T08:00"),
         ("Tomorrow", "2027-01-05T09:00"),
         ("tomorrow at 5 PM", "2027-01-05T17:00"),
+        ("friday noon", "2027-01-08T12:00"),
         ("friday", "2027-01-08T09:00"),
         ("monday 10:00", "2027-01-11T10:00"),
         ("Jan 2", "2028-01-02T09:00"),

@@ -191,6 +191,8 @@ def test_two_servers_are_two_agents_and_one_that_stops_frees_its_claims(call, pr
         assert "Ping me when free" in other("recall", query="totals")
         assert other("coordinate", action="inbox") == "No unread messages."
     assert project.claims() == []
+    assert "No file or symbol" in call("coordinate", action="claim", target="to_centz")
+    assert call("coordinate", action="send", target="all", text="Rebasing") == "Sent to all."
     assert "t1 running" in call("task", action="next")
     assert "t1 done" in call("task", action="done", id="t1", text="Used half-even")
 

@@ -98,10 +98,20 @@ def test_handoff_passes_a_task_its_checkpoint_and_its_claims_across_branches(sho
         side.handoff("c", task.id, agent="a")
 
 
-def test_a_handoff_that_nobody_takes_up_lapses(project, wait):
+def test_a_task_comes_with_the_outcome_of_the_one_before_from_any_branch(shop):
+    project = shop.project
+    first = project.task_add("Move refunds")
+    project.task_add("Update the manual", after=[first.id])
+    shop.git("switch", "-qc", "side")
+    project.task_done(first.id, "Kept a shim", agent="a")
+    shop.git("switch", "-q", "main")
+    assert "Kept a shim" in project.task_next("b").memories[0].text
+
+
+def test_a_handoff_that_nobody_takes_up_lapses(shop, project, wait):
     project.task_add("work")
     project.task_next("a")
-    project.handoff("nobody", agent="a")
+    assert "No agent called nobody" in shop.run("handoff", "nobody", "--agent", "a").stderr
     wait(31)
     assert project.task_next("c").title == "work"
 

@@ -1,6 +1,5 @@
 """agents, claim, release, claims and message."""
 
-import os
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -71,11 +70,11 @@ def claim(project: Project, target: str | None, **details: Any) -> "Claim":
 
     A claim is a lease: activity renews it, and it lapses when its agent ends or goes quiet.
     """
+    from omni_memory.api.briefs import unknown_path
+
     held = project.claim(target, **details)
-    if held.kind == "path" and not os.path.lexists(
-        os.path.join(project.checkout.root, held.target)
-    ):
-        click.echo(f"No file or symbol is called {target} yet; claimed as a new path.", err=True)
+    if note := unknown_path(project.checkout.root, held):
+        click.echo(note, err=True)
     return held
 
 
@@ -128,11 +127,13 @@ def _show_sent(sent: "Message") -> str:
 @agent_option
 def send(project: Project, words: tuple[str, ...], to_all: bool, agent: str | None) -> "Message":
     """Send a message, which arrives once, through the agent's next hook."""
+    from omni_memory.api.briefs import absent
+
     if len(words) != (1 if to_all else 2):
         raise UsageError("give an agent's name or --all, and then the text in quotes")
     sent = project.message_send(None if to_all else words[0], words[-1], agent=agent)
-    if sent.to and sent.to not in [active.name for active in project.agents()]:
-        click.echo(f"No agent called {sent.to} is active; the message waits for one.", err=True)
+    if note := absent(project.agents(), sent.to):
+        click.echo(note, err=True)
     return sent
 
 

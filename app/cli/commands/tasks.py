@@ -125,4 +125,9 @@ def _show_handoff(passed: "Handoff") -> str:
 @agent_option
 def handoff(project: Project, to: str, task_id: str | None, **details: Any) -> "Handoff":
     """Pass a task, its checkpoint and its claims to another agent."""
-    return project.handoff(to, task_id, **details)
+    from omni_memory.api.briefs import absent
+
+    note, passed = absent(project.agents(), to), project.handoff(to, task_id, **details)
+    if note:
+        click.echo(note, err=True)
+    return passed
