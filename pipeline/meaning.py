@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from math import sqrt
 
 import numpy as np
 
@@ -28,6 +29,10 @@ _QUERY_TOKENS = 96
 _TEXT_TOKENS = 128
 #: Memories too new to have a vector are embedded on the spot, up to this many.
 _UNEMBEDDED = 16
+#: With fewer texts than this, their mean says little about what a project's texts have in common.
+_CROWD = 50
+#: Where all texts are nearly the same, what is left of each is noise, and is not blown up.
+_SHORTEST = 0.1
 _UNRELATED = ("The river froze in March.", "Sort the list by its second key.")
 
 
@@ -40,30 +45,30 @@ class Meaning:
         self._tokens = unit(tokens)
         rare, plain = unit(self._weights @ tokens), unit(tokens.mean(axis=0))
         self._vector = unit(RARE_SHARE * rare + (1 - RARE_SHARE) * plain).astype(np.float32)
-        self._vectors, self._cosines = _scan(reader, self._vector)
+        #: `_products` has two rows: each published text against the query, and against the mean.
+        self._vectors, self._mean, self._products = _scan(reader, self._vector)
         self._fresh: dict[str, Floats] = {}
 
     def nearest(self, limit: int) -> list[str]:
         if self._vectors is None:
             return []
-        limit = min(limit, len(self._cosines))
-        rows = np.argpartition(-self._cosines, limit - 1)[:limit]
-        ranked = sorted((-self._cosines[row], self._vectors.text_hash(row)) for row in rows)
+        cosines = self._products[0]
+        rows = np.argpartition(-cosines, min(limit, len(cosines)) - 1)[:limit]
+        ranked = sorted((-cosines[row], self._vectors.text_hash(row)) for row in rows)
         return [text_hash for _, text_hash in ranked]
 
-    def similarities(self, texts: Sequence[str]) -> list[float | None]:
+    def similarities(self, texts: Sequence[str]) -> list[tuple[float, float] | None]:
         rows = {text: self._vectors.row(text) if self._vectors else None for text in texts}
         self._read([text for text, row in rows.items() if row is None][:_UNEMBEDDED])
-        floor = _floor(self._model)
-        cosines = (self._cosine(text, rows[text]) for text in texts)
-        return [None if cosine is None else (cosine - floor) / (1 - floor) for cosine in cosines]
+        products = (self._products_of(text, rows[text]) for text in texts)
+        return [None if pair is None else self._alike(*pair.tolist()) for pair in products]
 
     def refinements(self, texts: Sequence[str]) -> list[float]:
         if reranker := self._reranker:
             logits = in_parallel(lambda text: reranker.judge(self._text, text), texts)
             return [CROSS_ENCODER_WEIGHT * logit for logit in logits]
         self._read(texts)
-        replaced = [cosine or 0 for cosine in self.similarities(texts)]
+        replaced = [alike[0] if alike else 0 for alike in self.similarities(texts)]
         return [
             self._matched(self._fresh[text]) - (MEANING_WEIGHT - REMAINING_WEIGHT) * max(cosine, 0)
             for text, cosine in zip(texts, replaced, strict=True)
@@ -74,11 +79,22 @@ class Meaning:
         read = in_parallel(lambda text: self._model.tokens(text, _TEXT_TOKENS)[1], new)
         self._fresh.update(zip(new, read, strict=True))
 
-    def _cosine(self, text: str, row: int | None) -> float | None:
+    def _products_of(self, text: str, row: int | None) -> Floats | None:
         if row is not None:
-            return float(self._cosines[row])
-        tokens = self._fresh.get(text)
-        return None if tokens is None else float(unit(tokens.mean(axis=0)) @ self._vector)
+            return self._products[:, row]
+        if (tokens := self._fresh.get(text)) is None:
+            return None
+        return np.stack([self._vector, self._mean]) @ unit(tokens.mean(axis=0))
+
+    def _alike(self, cosine: float, typical: float) -> tuple[float, float]:
+        """Return the cosine, and the cosine once the mean is taken out of both text and query."""
+        floor = _floor(self._model)
+        plain = (cosine - floor) / (1 - floor)
+        if len(self._products[0]) < _CROWD:
+            return plain, plain
+        size, shared = float(self._mean @ self._mean), float(self._vector @ self._mean)
+        lengths = (1 - 2 * typical + size) * (1 - shared**2 / size)
+        return plain, (cosine - typical * shared / size) / sqrt(max(lengths, _SHORTEST))
 
     def _matched(self, tokens: Floats) -> float:
         matches = self._tokens @ unit(tokens[1:-1] if len(tokens) > 2 else tokens).T
@@ -87,14 +103,15 @@ class Meaning:
         return float(ANSWERED_WEIGHT * answered + ACCOUNTED_WEIGHT * accounted)
 
 
-def _scan(reader: Reader, vector: Floats) -> tuple[Vectors | None, Floats]:
-    """Return the published vectors, and the cosine of each."""
+def _scan(reader: Reader, vector: Floats) -> tuple[Vectors | None, Floats, Floats]:
+    """Return the published vectors, their mean, and their products with `vector` and that mean."""
     listing, folder = reader.publication.vectors(), reader.publication.folder("vectors")
     if listing and folder:
         with suppress(FileNotFoundError):  # a rebuild has just replaced them
             vectors = Vectors(folder, listing)
-            return vectors, vectors.cosines(vector)
-    return None, np.empty(0, np.float32)
+            mean = vectors.mean()
+            return vectors, mean, vectors.products(np.stack([vector, mean]))
+    return None, np.zeros_like(vector), np.empty((2, 0), np.float32)
 
 
 def _token_weights(
@@ -105,11 +122,11 @@ def _token_weights(
     for n, word in enumerate(word_ids[: count - 1]):
         if word is not None:
             members.setdefault(word, []).append(n)
-    weights = np.zeros(count, np.float32)
+    weights, asked = np.zeros(count, np.float32), lookup.question.emphasis
     for tokens in members.values():
         last = words(lookup.question.text[offsets[tokens[0]][0] : offsets[tokens[-1]][1]])[-1:]
-        if last and last[0] not in STOP_WORDS:
-            weights[tokens] = lookup.rarity(stems(last)[0]) / len(tokens)
+        if last and last[0] not in STOP_WORDS and (term := stems(last)[0]) in asked:
+            weights[tokens] = lookup.rarity(term) / len(tokens)
     total = float(weights.sum())
     return weights / total if total else np.full(count, 1 / count, np.float32)
 

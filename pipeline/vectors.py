@@ -15,6 +15,8 @@ KEYS, SCALES, ROWS = "keys", "scales", "rows"
 _KEY_BYTES = 16
 #: Rows are read this many at a time, which keeps them in the cache and the process small.
 _CHUNK = 512
+#: The rows that stand for all when their mean is taken.
+_SAMPLE = 1000
 
 
 def quantise(vector: Floats) -> bytes:
@@ -45,13 +47,27 @@ class Vectors:
             self.keys = file.read(self._count * _KEY_BYTES)
         self._starts = np.frombuffer(self.keys, "<u8")[::2]
 
-    def cosines(self, vector: Floats) -> Floats:
-        found = np.empty(self._count, np.float32)
+    def mean(self) -> Floats:
+        """Return the mean of a sample, which is drawn by hash so that row order does not matter."""
+        sample = np.argpartition(self._starts, min(_SAMPLE, self._count) - 1)[:_SAMPLE]
+        read = []
+        with open(os.path.join(self._folder, ROWS), "rb", buffering=0) as file:
+            for row in sorted(sample.tolist()):
+                file.seek(row * self._width)
+                read.append(file.read(self._width))
+        rows = np.frombuffer(b"".join(read), np.int8).reshape(len(read), -1)
+        mean: Floats = unit(rows.astype(np.float32)).mean(axis=0)
+        return mean
+
+    def products(self, vectors: Floats) -> Floats:
+        """Return, for each of the vectors, its dot product with every row at unit length."""
+        found = np.empty((len(vectors), self._count), np.float32)
         with open(os.path.join(self._folder, ROWS), "rb") as file:
             for start in range(0, self._count, _CHUNK):
                 size = min(_CHUNK, self._count - start)
                 rows = np.frombuffer(file.read(size * self._width), np.int8).reshape(size, -1)
-                found[start : start + size] = rows.astype(np.float32) @ vector
+                floats = rows.astype(np.float32)
+                found[:, start : start + size] = [floats @ vector for vector in vectors]
         scales: Floats = np.fromfile(os.path.join(self._folder, SCALES), "<f4", self._count)
         return found * scales
 

@@ -28,8 +28,11 @@ if TYPE_CHECKING:
         def nearest(self, limit: int) -> list[str]:
             """Return the hashes of the published texts that are most like it, best first."""
 
-        def similarities(self, texts: Sequence[str]) -> list[float | None]:
-            """Return each text's cosine, or None where that would take too long to work out."""
+        def similarities(self, texts: Sequence[str]) -> list[tuple[float, float] | None]:
+            """Return each text's cosine, and that cosine apart from what all memories share.
+
+            A text has None where they would take too long to work out.
+            """
 
         def refinements(self, texts: Sequence[str]) -> list[float]:
             """Read a few texts closely, and return what to add to the score of each."""
@@ -121,11 +124,11 @@ def _score_code(hits: Sequence[Hit], reach: Reach, weight: float) -> None:
 
 def _score_meaning(hits: Sequence[Hit], meaning: Meaning) -> None:
     hits = _ordered(hits)
-    cosines = meaning.similarities([hit.memory.text for hit in hits])
-    least = min((cosine for cosine in cosines if cosine is not None), default=0)
-    for hit, cosine in zip(hits, cosines, strict=True):
-        hit.similarity = cosine
-        hit.parts["meaning"] = scoring.MEANING_WEIGHT * max(least if cosine is None else cosine, 0)
+    found = meaning.similarities([hit.memory.text for hit in hits])
+    least = min((alike[1] for alike in found if alike), default=0)
+    for hit, alike in zip(hits, found, strict=True):
+        hit.similarity, distinctive = alike or (None, least)
+        hit.parts["meaning"] = scoring.MEANING_WEIGHT * max(distinctive, 0)
 
 
 def _refine(hits: Sequence[Hit], meaning: Meaning) -> None:
@@ -149,7 +152,7 @@ def folded(text: str) -> str:
 
 
 def _related(hit: Hit) -> bool:
-    return hit.placed or any(hit.parts.get(name) for name in ("words", "code", "meaning"))
+    return hit.placed or max(hit.parts["words"], hit.parts["code"], hit.similarity or 0) > 0
 
 
 def _with_standing(hits: list[Hit]) -> list[Hit]:

@@ -43,6 +43,17 @@ def test_meaning_finds_what_words_cannot(fleet):
     assert ids(project.inject("best pizza in the city")) == []
 
 
+def test_what_most_memories_share_counts_for_little(repo, tmp_path):
+    settings.save(repo.project.checkout, "embedding_model", embedder(tmp_path / "model"))
+    crowd = {f"car{n}": f"Vehicle {n} has a permit." for n in range(60)}
+    put(repo, publish=False, rare="An invoice is final.", **crowd).build()
+    hits = repo.project.scores("automobile automobile money", limit=61)
+    [rare] = [hit for hit in hits if hit.memory.id == "rare"]
+    others = [hit for hit in hits if hit is not rare]
+    assert all(rare.similarity < hit.similarity for hit in others) and others
+    assert all(rare.parts["meaning"] > hit.parts["meaning"] for hit in others)
+
+
 def test_a_memory_is_found_by_meaning_before_any_build(fleet):
     memory = fleet.project.remember("The river is crossed by ferry, and payment is in cash.")
     assert memory.id in ids(fleet.project.recall("money"))
