@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from omni_memory.query import scoring
 from omni_memory.query.where import any_of
-from omni_memory.schemas.analysis import query_terms, stems, words
+from omni_memory.schemas.analysis import STOP_WORDS, query_terms, stems, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +27,16 @@ _REPEAT_SATURATION = 1.5
 _VARIANT_LENGTH = 4
 _VARIANTS = 4
 _COMPLETIONS = 24
+#: Words that open a question and are not its subject: "what should I know before changing …".
+_OPENING = STOP_WORDS | {"anything", "aware", "caveats", "gotchas", "know", "pitfalls", "please"}
+#: These may well be a subject, so they count only after one of the given words, or at the start.
+_OPENING_AFTER = {
+    **dict.fromkeys(("changing", "editing", "modifying", "touching"), ("before",)),
+    **dict.fromkeys(("describe", "explain", "tell"), ("", "please", "you")),
+    "need": ("i", "we"),
+}
+#: The last word of a question that asks how or where: "how does … work".
+_CLOSING = frozenset(("work", "works", "handled", "implemented"))
 
 
 class Question:
@@ -37,13 +47,14 @@ class Question:
             text = f"{text[: MAX_READ * 3 // 4]}\n{text[-MAX_READ // 4 :]}"
         self.text = text.strip()
         title, _, rest = self.text.partition("\n")
+        asked = self.text if rest or prefix else subject(self.text)
         leading = set(query_terms(title)[:_TITLE_TERMS]) if rest else set()
-        self.terms = query_terms(self.text)
+        self.terms = query_terms(asked)
         self.emphasis = {
             term: _repeated(count) * (TITLE_WEIGHT if term in leading else 1)
             for term, count in Counter(self.terms).items()
         }
-        parts = self.emphasis.keys() & query_terms(self.text, joined=False)
+        parts = self.emphasis.keys() & query_terms(asked, joined=False)
         #: The terms that a memory needs in order to have every word.
         self.required = parts or set(self.emphasis)
         self.unfinished: tuple[str, str] | None = None
@@ -136,6 +147,22 @@ class Lookup:
         if self._part:
             found.update(dict(self._part.searcher.terms_with_prefix("terms", start, None, limit)))
         return sorted(found, key=lambda term: (-found[term], term))[:limit]
+
+
+def subject(text: str) -> str:
+    """Return a question less the words that only make it one, unless nothing else is left."""
+    typed = text.split()
+    plain = [word.strip("?.,:!").lower().removesuffix("'s") for word in typed]
+    opening = [word for _, word in takewhile(_opens, pairwise(["", *plain]))]
+    if STOP_WORDS.isdisjoint(opening):  # "explain analyze" is a subject
+        return text
+    closed = plain[-1] in _CLOSING and ("how" in opening or "where" in opening)
+    return " ".join(typed[len(opening) : -1 if closed else None]) or text
+
+
+def _opens(pair: tuple[str, str]) -> bool:
+    before, word = pair
+    return word in _OPENING or before in _OPENING_AFTER.get(word, ())
 
 
 def _repeated(count: int) -> float:

@@ -1,6 +1,7 @@
 import pytest
 
 from omni_memory.query.chains import distinct
+from omni_memory.query.question import subject
 from omni_memory.schemas.memory import Memory
 from support.repo import Repo
 from support.searching import SHOP, at, ids, put
@@ -93,3 +94,30 @@ def test_every_word_fits_however_common_and_however_small_the_store(shop, repo):
     assert ids(project.query("deploy")) == ["only"]
     assert ids(project.query("when can we deploy the tuesday build")) == ["only"]
     assert ids(project.query("what is on at the cinema on tuesday evening")) == []
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "How does shutdown work?",
+        "what are the pitfalls with shutdown",
+        "What should I know before changing shutdown?",
+        "Please tell me about shutdown.",
+    ],
+)
+def test_the_words_that_frame_a_question_are_not_its_subject(shop, asked):
+    assert ids(shop.query(asked)) == ids(shop.query("shutdown")) != []
+
+
+@pytest.mark.parametrize(
+    ("asked", "kept"),
+    [
+        ("explain analyze is slow", "explain"),
+        ("why is editing slow", "editing"),
+        ("why does the export not work", "work"),
+        ("how does it work", "work"),
+        ("what are the gotchas?", "gotchas"),
+    ],
+)
+def test_the_same_words_stay_where_they_are_the_subject(asked, kept):
+    assert kept in subject(asked)
