@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 
 from omni_memory.query.reader import FAR_BEHIND, Reader
 from omni_memory.query.slices import relevant
 from omni_memory.schemas.memory import MAX_TEXT
 from omni_memory.workspace.checkout import Checkout
-from omni_memory.workspace.errors import OmniError
+from omni_memory.workspace.errors import OmniError, describe
 from omni_memory.workspace.usage import log_shown
 
 
@@ -31,7 +32,9 @@ def try_query(path: str, args: list[str]) -> None:
     text = json.dumps(found.to_dict(), ensure_ascii=False) if as_json else found.text
     try:
         print(text, end="\n" if text else "", flush=True)
-    except BrokenPipeError:
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            print(f"omni-memory: {describe(error)}", file=sys.stderr, flush=True)
         os._exit(1)
     os._exit(0)  # all is written, and an orderly exit would take a tenth of the time allowed
 

@@ -6,6 +6,7 @@ import os
 from omni_memory.query.reader import Reader
 from omni_memory.query.where import Where
 from omni_memory.schemas.memory import STATUSES
+from omni_memory.workspace.errors import NotFound
 from omni_memory.workspace.files import write_atomic
 
 
@@ -19,5 +20,7 @@ def export(reader: Reader, scope: str, path: str | None) -> str:
         with open(path, "wb") as device:
             device.write(lines.encode())
     elif path:
+        if not os.path.isdir(folder := os.path.dirname(os.path.realpath(path))):
+            raise NotFound(f"there is no folder {folder} to export into; create it first")
         write_atomic(os.path.realpath(path), lines, sync=True)
     return lines

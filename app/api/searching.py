@@ -53,6 +53,7 @@ class Searching(Base):
                 else reader.find(where, limit)
             )
             found = verified(reader, listed)
+            self._need_repository_unless(found)
         if mode in ("timeline", "browse"):
             found = browsing.newest_first(found)
         if mode == "browse" and by != "recency":
@@ -73,7 +74,9 @@ class Searching(Base):
 
         _check(query, limit, needed=not files)
         reader = self._reader(anywhere=True)
-        return ranked(reader, query, limit, self._where(**filters), self._in_hand(files), fast)
+        hits = ranked(reader, query, limit, self._where(**filters), self._in_hand(files), fast)
+        self._need_repository_unless(hits)
+        return hits
 
     def inject(
         self,
@@ -95,6 +98,7 @@ class Searching(Base):
 
             encode = encoder(reader)
         found = relevant(reader, query, self._in_hand(files), budget=budget, encoder=encode)
+        self._need_repository_unless(found.memories)
         if reader.checkout:
             log_shown(reader.checkout, (m.id for m in found.memories), len(found.text), via=via)
         return found
@@ -140,6 +144,11 @@ class Searching(Base):
         from omni_memory.query.reports import stats
 
         return stats(self._reader())
+
+    def _need_repository_unless(self, found: Sequence[object]) -> None:
+        """Outside a repository global memory may answer. If it does not, say where we are."""
+        if not found:
+            _ = self.checkout
 
     def _where(
         self,

@@ -2,11 +2,12 @@
 
 import os
 import shutil
+import subprocess
 
 import pytest
 
 from omni_memory import OmniError, Project
-from support.repo import Repo
+from support.repo import COMMAND, Repo
 from support.samples import TAX, billing
 
 
@@ -62,6 +63,18 @@ def test_outside_a_repository_only_global_memory_works(tmp_path):
     assert "not a git repository" in nowhere.run("build", code=1).stderr
     memory = nowhere.json("remember", "I prefer tabs.", "--global")
     assert [m["id"] for m in nowhere.json("list", "--global")] == [memory["id"]]
+    assert memory["id"] in nowhere.run("query", "tabs").stdout
+    for command in ("query", "recall"):
+        assert "not a git repository" in nowhere.run(command, "totals", code=1).stderr
+
+
+def test_a_query_whose_output_cannot_be_written_says_so(repo):
+    billing(repo).project.build()
+    with open(repo.path / ".git/HEAD") as unwritable:
+        command = [COMMAND, "query", "totals round"]
+        done = subprocess.run(command, cwd=repo.path, stdout=unwritable, stderr=subprocess.PIPE)
+    [line] = done.stderr.splitlines()
+    assert done.returncode == 1 and line.startswith(b"omni-memory: ")
 
 
 @pytest.mark.parametrize(
@@ -72,6 +85,7 @@ def test_outside_a_repository_only_global_memory_works(tmp_path):
         (["remember", "  "], 2, "needs some text"),
         (["remember", "Text.", "--file", "/"], 2, "outside the repository"),
         (["import", "missing.jsonl"], 1, "missing.jsonl"),
+        (["export", "no/such/out.jsonl"], 1, "no folder"),
         (["flush"], 1, "-y"),
         (["config", "budget", "lots"], 2, "whole number"),
     ],
