@@ -164,7 +164,7 @@ def _names(board: Board, held: Claim, typed: str, is_branch: bool) -> bool:
     if held.kind == "symbol" and held.target.endswith((f"::{typed}", f".{typed}")):
         return True
     path, mark, symbol = typed.partition("::")
-    return held.target in (typed, board.checkout.relative(path) + mark + symbol)
+    return held.target in (typed, board.checkout.in_any_worktree(path) + mark + symbol)
 
 
 def _branch(typed: str) -> str:
@@ -177,7 +177,7 @@ def _read_target(checkout: Checkout, typed: str, is_branch: bool) -> "Record":
         raise UsageError(f"a claim names one line of 1 to {MAX_TARGET:,} characters")
     if is_branch:
         return {"kind": "branch", "target": _branch(typed), "pattern": None, "symbol": None}
-    path = checkout.relative(typed.partition("::")[0])
+    path = checkout.in_any_worktree(typed.partition("::")[0])
     full = _full(checkout, path)
     exists = os.path.lexists(full)
     may_be_symbol = "::" in typed or (not exists and re.fullmatch(r"[\w$]+(\.[\w$]+)*", typed))

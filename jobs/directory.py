@@ -55,14 +55,16 @@ def add(
         raise UsageError(f"a description holds at most {MAX_DESCRIPTION:,} characters")
     with _editing(checkout) as records:
         known = Names(records.values())
-        name = known.lookup(name) or name
+        said, name = name, known.lookup(name) or name
+        if kind and words(said) != words(name) and _kind(kind) != records[name]["kind"]:
+            raise OmniError(f"{said!r} already stands for the {records[name]['kind']} {name}")
         blank = {"name": name, "kind": "service", "aliases": [], "description": "", "links": []}
         record = dict(records.get(name) or blank | {"created_at": clock.stamp()})
         for alias in aliases:
             if (owner := known.lookup(alias)) not in (None, name):
                 raise OmniError(f"{alias!r} already stands for {owner}")
         spellings = {words(spelling): spelling for spelling in (*record["aliases"], *aliases)}
-        record["aliases"] = [typed for said, typed in spellings.items() if said != words(name)]
+        record["aliases"] = [typed for key, typed in spellings.items() if key != words(name)]
         record["kind"] = _kind(kind) if kind else record["kind"]
         record["description"] = record["description"] if description is None else _line(description)
         records[name] = record

@@ -133,6 +133,18 @@ class Checkout:
             raise UsageError(f"{path} is outside the repository at {self.root}")
         return os.path.relpath(full, self.root).replace(os.sep, "/")
 
+    def in_any_worktree(self, path: str) -> str:
+        """As `relative`, but a path in another worktree of this clone is read from that one."""
+        folder = full = os.path.normpath(os.path.join(self.start, os.path.expanduser(path)))
+        while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+            folder = os.path.dirname(folder)
+        try:
+            other = Checkout(folder)
+        except NotARepository:
+            other = self
+        is_sibling = other.root != self.root and other.common_dir == self.common_dir
+        return other.relative(full) if is_sibling else self.relative(path)
+
 
 def _locate(start: str) -> tuple[str, str]:
     if not os.path.exists(start):

@@ -67,7 +67,7 @@ class Event:
         #: The output of a command that failed, or may have. Errors are at its two ends.
         self.error = ends(output, _MAX_OUTPUT) if self.runs and failed else ""
 
-    def paths(self, checkout: Checkout) -> list[str]:
+    def paths(self, checkout: Checkout, *, any_worktree: bool = False) -> list[str]:
         """Return the repository's files that the tool touches, or that a command names."""
         command = _text(self._input, "command")
         if self.runs:
@@ -76,11 +76,12 @@ class Event:
             marked = (line for line in command.splitlines() if line.startswith(_PATCH_MARKS))
             named = [_text(self._input, "path"), *(line.partition(": ")[2] for line in marked)]
         found: dict[str, None] = {}
+        relative = checkout.in_any_worktree if any_worktree else checkout.relative
         for name in named[:_MAX_WORDS]:
             exists = os.path.isfile(os.path.join(checkout.start, name))
             if name and "\0" not in name and (exists or self.edits):
                 try:
-                    found[checkout.relative(name)] = None
+                    found[relative(name)] = None
                 except UsageError:
                     continue  # outside the repository
         return list(found)[:MAX_PATHS]

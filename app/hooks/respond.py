@@ -103,7 +103,7 @@ class Response:
             event="after_edit" if edited else _PRESENCE.get(event.kind, event.kind),
             agent=agent_name(event.client, event.session),
             client=event.client,
-            paths=self.paths if event.edits else (),
+            paths=event.paths(self.checkout, any_worktree=True) if event.edits else (),
             doing=event.prompt if event.kind == "prompt" else None,
             heard=self.heard and not event.subagent,
         )

@@ -67,6 +67,12 @@ def test_entity_scopes_remember_and_recall(shop):
         project.remember("Anything.", entities=["serach"])
 
 
+def test_a_new_entity_does_not_take_over_one_that_has_its_name_as_an_alias(project):
+    project.entity_add("gateway", aliases=["max"])
+    with pytest.raises(OmniError, match="the service gateway"):
+        project.entity_add("Max", kind="person")
+
+
 def test_relations_show_from_both_ends_and_go_with_their_entity(project):
     project.entity_add("Acme", kind="Organization")
     project.entity_add("gateway", aliases=["edge"])

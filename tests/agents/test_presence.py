@@ -9,6 +9,7 @@ from omni_memory.jobs.presence import agent_name
 from omni_memory.query.lines import CLOSE, OPEN
 from omni_memory.workspace.errors import UsageError
 from omni_memory.workspace.locks import Lock
+from support import hooks
 from support.repo import files_holding
 
 TAX, MONEY = "billing/tax.py", "billing/money.py"
@@ -114,6 +115,15 @@ def test_a_soft_claim_bars_nobody_and_lapses_while_its_agent_works_on(project, f
         fire("tool", "a")
     assert project.claims() == []
     assert [agent.name for agent in project.agents()] == ["a"]
+
+
+@pytest.mark.parametrize("place", ["../beside", ".claude/worktrees/inside"])
+def test_a_file_in_another_worktree_is_the_same_file(shop, place):
+    shop.git("worktree", "add", "-q", "-b", "side", place)
+    there = str(shop.path / place / TAX)
+    assert shop.project.claim(there, agent="a").target == TAX
+    told = hooks.fire(shop, "PreToolUse", tool_name="Edit", tool_input={"file_path": there})
+    assert f"{TAX} is claimed by a" in told
 
 
 def test_a_chat_is_one_agent_in_its_hooks_and_its_shell(project, fire, monkeypatch):
