@@ -66,10 +66,10 @@ class Candidates:
         self.unfetched = 0
         self._fetched: set[tuple[int, int]] = set()
         if self.index:
-            self._words, self._served = self.lookup.query(), reader.narrowed(where)
+            self._terms, self._served = self.lookup.terms(), reader.narrowed(where)
 
     def by_words(self, limit: int) -> None:
-        if not self.index or self._fetch(self._words, limit) < limit:
+        if not self.index or not self._terms or self._fetch_best(limit) < limit:
             return
         required = self.lookup.question.required
         if 0 < len(required) <= _SHORT_QUERY and all(map(self.lookup.holders, required)):
@@ -89,7 +89,7 @@ class Candidates:
                 for (at, symbol), own in reach.symbols.items()
                 if at == path
             ]
-            also = [*symbols, self._words, self._weighty]
+            also = [*symbols, *self._terms, *self._weighty]
             self._fetch(all_of([worth(0, self._keyed([key("place", path)]))], also=also), _PER_FILE)
 
     def by_files(self, nearness: Nearness, limit: int, exclude: Collection[str]) -> None:
@@ -98,8 +98,8 @@ class Candidates:
         in_hand, near = map(self._keyed, nearness.keys())
         placed = any_of([worth(scoring.NEAR_WEIGHT, in_hand), worth(0, near)])
         shown = self._keyed([key("id", id_) for id_ in exclude])
-        query = all_of([placed], but=[shown], also=[self._words, self._weighty])
-        if self._fetch(query, limit) == limit:
+        query = all_of([placed], but=[shown])
+        if self._fetch(all_of([query], also=[*self._terms, *self._weighty]), limit) == limit:
             self._count_rest(query)
 
     def by_texts(self, hashes: Sequence[str], limit: int) -> None:
@@ -109,15 +109,34 @@ class Candidates:
             self._fetch(any_of(worth(n, query) for n, query in enumerate(keys, 1)), limit)
 
     @cached_property
-    def _weighty(self) -> Query:
+    def _weighty(self) -> list[Query]:
         """Stand in for `scoring.standing`, where the index has to choose among equals."""
         weights = {key("kind", kind): w for kind, w in scoring.KIND_WEIGHTS.items() if w > 0}
         weights |= dict.fromkeys((key("locked", True), key("used", True)), -scoring.AGE_WEIGHT)
-        return any_of(worth(weight, self._keyed([name])) for name, weight in weights.items())
+        return [worth(weight, self._keyed([name])) for name, weight in weights.items()]
 
     def _keyed(self, keys: list[str]) -> Query:
         assert self.index
         return any_key(self.index.schema, keys)
+
+    def _fetch_best(self, limit: int) -> int:
+        """Search by words with no filter, which lets the index skip most, if enough are served."""
+        assert self.index
+        words = any_of(self._terms)
+        found = self.index.hits(words, 2 * limit)
+        served = {}
+        for _, address in found:
+            record, terms = self.index.entry(address)
+            memory = self.reader.memory(record, self.where)
+            if memory.id not in self.reader.recent and self.reader.serves(memory, self.where):
+                served[address.segment_ord, address.doc] = Hit(memory, terms)
+            if len(served) == limit:
+                break
+        if len(served) < limit and len(found) == 2 * limit:
+            return self._fetch(words, limit)
+        self.hits += [served[spot] for spot in sorted(served.keys() - self._fetched)]
+        self._fetched.update(served)
+        return len(served)
 
     def _fetch(self, query: Query, limit: int) -> int:
         assert self.index

@@ -6,7 +6,6 @@ from collections import Counter
 from itertools import pairwise, takewhile
 
 from omni_memory.query import scoring
-from omni_memory.query.where import any_of
 from omni_memory.schemas.analysis import STOP_WORDS, query_terms, stems, words
 
 TYPE_CHECKING = False
@@ -109,13 +108,13 @@ class Lookup:
             if pair[0] != pair[1] and all(term in self.forms for term in pair)
         }
 
-    def query(self) -> Query:
-        """Match any of the forms. The index weighs them by rarity itself."""
+    def terms(self) -> list[Query]:
+        """Return a query for each of the forms. The index weighs them by rarity itself."""
         assert self._part
-        return any_of(
+        return [
             self._part.term(form, max(weight for _, weight in meant) / self.rarity(form))
             for form, meant in self.forms.items()
-        )
+        ]
 
     def overlap(self, counts: Mapping[str, float]) -> tuple[float, float]:
         """Return the share of the question that a text covers, and its worth as evidence."""

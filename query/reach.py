@@ -6,7 +6,7 @@ import re
 
 from omni_memory.query.question import Lookup
 from omni_memory.query.scoring import frequencies
-from omni_memory.query.where import any_key
+from omni_memory.query.where import any_key, any_of
 from omni_memory.schemas.index import key, owners
 
 TYPE_CHECKING = False
@@ -67,7 +67,7 @@ class Reach:
 
     def _described(self, question: Question, code: Part) -> None:
         lookup = Lookup(question, code, loose=False)
-        hits = code.hits(lookup.query(), _SYMBOLS)
+        hits = code.hits(any_of(lookup.terms()), _SYMBOLS)
         seen: dict[str, int] = {}
         for score, address in hits:
             record, terms = code.entry(address)

@@ -8,7 +8,7 @@ from functools import cached_property
 from omni_memory.query.code import CodeGraph
 from omni_memory.query.published import Publication
 from omni_memory.query.scope import Scope
-from omni_memory.query.where import Where, all_of, any_key, elsewhere, status_query, worth
+from omni_memory.query.where import Where, all_of, any_key, any_of, elsewhere, status_query, worth
 from omni_memory.schemas import entries
 from omni_memory.schemas.index import FIELDS, expiry, key, moment, place
 from omni_memory.schemas.memory import STATUSES, Memory
@@ -150,13 +150,8 @@ class Reader(CodeGraph):
 
     def narrowed(self, where: Where, *queries: Query) -> Query:
         """Keep queries to the indexed memories that are served and that no entry has changed."""
-        assert self.index
-        schema = self.index.schema
-        out = [any_key(schema, [key("id", id_) for id_ in self.recent])] if self.recent else []
-        if self._hidden(where):
-            out.append(elsewhere(schema, self.scope))
-        wanted = worth(0, where.query(schema, self.now, self._sparing(where)))
-        return all_of([*queries, wanted], but=out)
+        wanted, out = self._clauses(where)
+        return all_of([*queries, worth(0, all_of(wanted))], but=out)
 
     def memory(self, record: Mapping[str, Any], where: Where) -> Memory:
         """Turn a record of the index into the memory as it stands, not yet `settled`."""
@@ -170,9 +165,24 @@ class Reader(CodeGraph):
         served = (m for m in rivals if where.any_branch or self.scope.serves(m))
         return memory.replace(conflicts=[m.id for m in served if m.status == "active"])
 
+    def _clauses(self, where: Where) -> tuple[list[Query], list[Query]]:
+        assert self.index
+        schema = self.index.schema
+        wanted, out = where.clauses(schema, self.now, self._sparing(where))
+        if self.recent:
+            out.append(any_key(schema, [key("id", id_) for id_ in self.recent]))
+        if self._hidden(where):
+            out.append(elsewhere(schema, self.scope))
+        return wanted, out
+
     def _count(self, where: Where) -> int:
-        indexed = self.index.count(self.narrowed(where)) if self.index else 0
-        return indexed + len(self.unindexed(where))
+        count = len(self.unindexed(where))
+        if self.index:
+            # Counting the few that are left out is quicker than testing each of the many for it.
+            wanted, out = self._clauses(where)
+            count += self.index.count(all_of(wanted))
+            count -= self.index.count(all_of([*wanted, any_of(out)]))
+        return count
 
     def _newest(
         self,

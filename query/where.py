@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from omni_memory.query.scope import Scope
     from omni_memory.schemas.memory import Memory
 
+#: A term set builds an automaton each time that it is used, which pays only for many keys.
+_FEW_KEYS = 100
+
 
 class Where:
     """A memory must meet every filter that is given, and any one value of each.
@@ -67,14 +70,20 @@ class Where:
             any(value in wanted for value in FIELDS[name](memory)) for name, wanted in self._groups
         )
 
-    def query(self, schema: Schema, now: int, hidden: Collection[str]) -> Query:
-        """The same test, for the index. `hidden` holds the branch ids that are out of scope."""
-        parts = [any_key(schema, (key(name, v) for v in wanted)) for name, wanted in self._groups]
+    def clauses(
+        self, schema: Schema, now: int, hidden: Collection[str]
+    ) -> tuple[list[Query], list[Query]]:
+        """The same test, for the index: what a document must match, and what it must not.
+
+        `hidden` holds the branch ids that are out of scope.
+        """
+        wanted = [any_key(schema, (key(name, v) for v in held)) for name, held in self._groups]
         if self._dated:
-            parts.append(_between(schema, "created", self._first, self._last))
-        statuses = (status_query(schema, s, now, hidden) for s in self.statuses)
-        omitted = [any_key(schema, [key("id", id_)]) for id_ in self._but]
-        return all_of([*parts, any_of(statuses)], but=omitted)
+            wanted.append(_between(schema, "created", self._first, self._last))
+        out = [any_key(schema, [key("id", id_) for id_ in self._but])] if self._but else []
+        if self.statuses == ("active",):  # the usual case, and each level of nesting costs time
+            return [*wanted, _not_retired(schema, hidden)], [*out, _lapsed(schema, now)]
+        return [*wanted, any_of(status_query(schema, s, now, hidden) for s in self.statuses)], out
 
 
 def status_query(schema: Schema, status: str, now: int, hidden: Collection[str]) -> Query:
@@ -84,20 +93,30 @@ def status_query(schema: Schema, status: str, now: int, hidden: Collection[str])
     its replacement is not served.
     """
     stored = any_key(schema, [key("status", status)])
-    if status not in ("active", "expired", "superseded"):
-        return stored
-    lapsed = _between(schema, "expires", 0, now)
-    spared = [any_key(schema, (key("superseded_on", id_) for id_ in hidden))] if hidden else []
     if status == "active":
-        return any_of([all_of([stored], but=[lapsed]), *spared])
-    return any_of([stored, lapsed]) if status == "expired" else all_of([stored], but=spared)
+        return all_of([_not_retired(schema, hidden)], but=[_lapsed(schema, now)])
+    if status == "expired":
+        return any_of([stored, _lapsed(schema, now)])
+    return all_of([stored], but=_spared(schema, hidden)) if status == "superseded" else stored
+
+
+def _not_retired(schema: Schema, hidden: Collection[str]) -> Query:
+    return any_of([any_key(schema, [key("status", "active")]), *_spared(schema, hidden)])
+
+
+def _spared(schema: Schema, hidden: Collection[str]) -> list[Query]:
+    return [any_key(schema, (key("superseded_on", id_) for id_ in hidden))] if hidden else []
+
+
+def _lapsed(schema: Schema, now: int) -> Query:
+    return _between(schema, "expires", 0, now)
 
 
 def elsewhere(schema: Schema, scope: Scope) -> Query:
     """Match the memories of the branches that are not served.
 
     Each id costs time in every search, so this names the hidden ids or the others, whichever are
-    fewer, and as single terms: a term set builds an automaton each time that it is used.
+    fewer, and as single terms however many they are.
     """
     shown = scope.shown_if_fewer()
     ids = scope.hidden if shown is None else shown
@@ -109,21 +128,30 @@ def elsewhere(schema: Schema, scope: Scope) -> Query:
 
 def any_key(schema: Schema, keys: Iterable[str]) -> Query:
     wanted = list(keys)
-    if len(wanted) == 1:
-        return Query.term_query(schema, "keys", wanted[0], index_option="basic")
-    return Query.term_set_query(schema, "keys", wanted)
+    if len(wanted) > _FEW_KEYS:
+        return Query.term_set_query(schema, "keys", wanted)
+    terms = [Query.term_query(schema, "keys", name, index_option="basic") for name in wanted]
+    return terms[0] if len(terms) == 1 else worth(1, any_of(terms))
 
 
 def any_of(queries: Iterable[Query]) -> Query:
-    return Query.boolean_query([(Occur.Should, query) for query in queries])
+    clauses = [(Occur.Should, query) for query in queries]
+    return clauses[0][1] if len(clauses) == 1 else Query.boolean_query(clauses)
 
 
 def all_of(
     queries: Iterable[Query], but: Iterable[Query] = (), also: Iterable[Query] = ()
 ) -> Query:
     """Match all of `queries` and none of `but`; those in `also` only add to the score."""
-    groups = ((Occur.Must, queries), (Occur.MustNot, but), (Occur.Should, also))
-    return Query.boolean_query([(occur, query) for occur, group in groups for query in group])
+    clauses = [(Occur.Must, query) for query in queries]
+    clauses += [(Occur.MustNot, query) for query in but]
+    alone = len(clauses) == 1 and clauses[0][0] == Occur.Must
+    whole = clauses[0][1] if alone else Query.boolean_query(clauses)
+    # Side by side they would form a union, which reads all their documents. One at a time, each
+    # skips ahead to the next match.
+    for query in also:
+        whole = Query.boolean_query([(Occur.Must, whole), (Occur.Should, query)])
+    return whole
 
 
 def worth(score: float, query: Query) -> Query:

@@ -140,3 +140,13 @@ def test_erased_text_leaves_the_files(repo):
     refresh(project.checkout)
     assert not files_holding("zyxwvut", repo.path / ".omni-memory/cache")
     assert json.loads((repo.path / ".omni-memory/cache/manifest.json").read_text())["parts"]
+
+
+@pytest.mark.parametrize("retired", [3, 60])
+def test_retired_memories_that_match_better_crowd_out_none_that_are_served(repo, retired):
+    gone = {f"gone{n}": {"text": f"Quota {n}.", "status": "forgotten"} for n in range(retired)}
+    lapsed = {"text": "Quota, quota.", "expires_at": "2001-01-01T00:00:00Z"}
+    put(repo, **gone, lapsed=lapsed, kept="The quota of a free plan is counted in decimal units.")
+    reader = Reader(repo.project.checkout)
+    assert [memory.id for memory in reader.search("quota")] == ["kept"]
+    assert reader.count() == 1
