@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import os
+from binascii import crc32
 
+from omni_memory.workspace.bindings import is_set_up
 from omni_memory.workspace.errors import OmniError, UsageError
-from omni_memory.workspace.files import read_bytes, write_atomic
+from omni_memory.workspace.files import read_bytes, read_state, write_atomic
 from omni_memory.workspace.home import ensure_home, home
 from omni_memory.workspace.locks import Lock
 
@@ -104,7 +106,7 @@ def load(checkout: Checkout | None) -> dict[str, Any]:
     values |= {k: v for k, v in _read(_own_file(None)).items() if not SETTINGS[k].private}
     if checkout:
         if committed := checkout.local("config.toml"):
-            values |= _read(committed, committed=True)
+            values |= _committed(checkout, committed)
         values |= _read(_own_file(checkout))
     return values
 
@@ -139,8 +141,29 @@ def _own_file(checkout: Checkout | None) -> str:
     return os.path.join(checkout.store_dir if checkout else home(), "settings.json")
 
 
-def _read(path: str, *, committed: bool = False) -> dict[str, Any]:
-    content = read_bytes(path)
+def _committed(checkout: Checkout, path: str) -> dict[str, Any]:
+    """Read the committed file by way of a copy in the store, which spares hooks the TOML reader."""
+    if not (content := read_bytes(path)):
+        return {}
+    allowed = " ".join(name for name, setting in SETTINGS.items() if setting.committed)
+    mark = [len(content), crc32(content + allowed.encode())]
+    copy_path = checkout.in_store(f"committed-settings@{checkout.worktree}.json")
+    copy = read_state(copy_path)
+    if copy.get("mark") != mark or not isinstance(copy.get("values"), dict):
+        copy = {"mark": mark, "values": _parse(path, content, committed=True)}
+        if is_set_up(checkout):
+            from contextlib import suppress
+
+            with suppress(OSError):  # a read-only or full store only makes the next read slower
+                write_atomic(copy_path, json.dumps(copy))
+    return dict(copy["values"])
+
+
+def _read(path: str) -> dict[str, Any]:
+    return _parse(path, read_bytes(path))
+
+
+def _parse(path: str, content: bytes | None, *, committed: bool = False) -> dict[str, Any]:
     if not content:
         return {}
     try:

@@ -91,6 +91,20 @@ def test_offline_every_hook_answers_and_loads_nothing_heavy(built, home):
     assert built.project.logs(action="failed") == []
 
 
+def test_committed_settings_are_parsed_once_for_each_change(built):
+    def loads_toml():
+        command = [sys.executable, "-X", "importtime", COMMAND, "hook", "claude-code"]
+        fields = json.dumps(payload(built, "UserPromptSubmit", "s1", **ASKED))
+        done = subprocess.run(command, input=fields, capture_output=True, text=True)
+        return "tomllib" in done.stderr, ROUNDING in done.stdout
+
+    config = built.path / ".omni-memory" / "config.toml"
+    config.write_text("budget = 900\n")
+    assert [loads_toml(), loads_toml()] == [(True, True), (False, True)]
+    config.write_text("budget = 100\n")
+    assert [loads_toml(), loads_toml()] == [(True, False), (False, False)]
+
+
 def test_with_a_broken_store_a_hundred_prompts_pass_and_doctor_names_it(built):
     store = built.path / ".git/omni-memory"
     for path in [store / "memory.duckdb", *built.path.glob(".omni-memory/cache/*/*")]:
