@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+from binascii import crc32
 
 from omni_memory.workspace.files import read_state, remove, write_atomic
 from omni_memory.workspace.locks import Lock
@@ -77,8 +78,6 @@ def _wake(checkout: Checkout, lane: str) -> None:
 
 def file_name(subject: str) -> str:
     """Return a name that is safe on every system, and differs between subjects."""
-    from zlib import crc32
-
     plain = "".join(c if c.isascii() and c.isalnum() else "-" for c in subject[:80])
     return f"{plain}-{crc32(subject.encode(errors='replace')):08x}"
 

@@ -182,7 +182,8 @@ def branch_of(memory: Memory) -> str:
 
 def memory_id(*parts: str) -> str:
     """Derive an id from what identifies a memory: 50 bits, as ten letters and digits."""
-    from hashlib import blake2b
+    # It is the one that `hashlib` offers, without the 3 ms that a hook would wait for OpenSSL.
+    from _blake2 import blake2b
 
     number = int.from_bytes(blake2b("\0".join(parts).encode(), digest_size=8).digest())
     return "".join("0123456789abcdefghjkmnpqrstvwxyz"[number >> 5 * n & 31] for n in range(10))

@@ -27,6 +27,7 @@ def run_hook(path: str, args: list[str]) -> None:
     _thread.start_new_thread(_watch, (path,))
     args = [ALIASES.get(arg, arg) for arg in args]
     try:
+        _skip_python_datetime()
         if reply := answer(path, args, _payload(args)):
             sys.stdout.write(reply + "\n")
             sys.stdout.flush()
@@ -54,6 +55,12 @@ def answer(path: str, args: list[str], payload: bytes) -> str:
     return "" if reply is None else json.dumps(reply)
 
 
+def _skip_python_datetime() -> None:
+    """Python 3.11 takes 1 ms to define `datetime`, which tantivy imports, then uses the C one."""
+    if sys.version_info < (3, 12) and sys.implementation.name == "cpython":
+        sys.modules.setdefault("datetime", __import__("_datetime"))
+
+
 def _payload(args: list[str]) -> bytes:
     if not args or args[0] not in (*DIALECTS, *_TRIGGERS):
         raise UsageError(f"`hook` takes one of: {', '.join(DIALECTS)}")
@@ -64,7 +71,7 @@ def _parse(payload: bytes) -> dict[str, object]:
     if len(payload) > MAX_PAYLOAD:
         raise OmniError(f"the hook's payload is over {MAX_PAYLOAD:,} bytes, and was not read")
     try:
-        fields = json.loads(payload.decode("utf-8-sig", errors="replace"))
+        fields = json.loads(payload.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         raise OmniError(f"the hook's payload is not JSON: {error}") from None
     if not isinstance(fields, dict):
