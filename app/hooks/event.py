@@ -25,6 +25,7 @@ _PLACES = {
     "output": "error tool_response.llmContent tool_response tool_output postToolUse.result",
     "path": "file_path filePath notebook_path path TargetFile AbsolutePath",
     "command": "command patchText input CommandLine",
+    "workdir": "workdir dir_path cwd Cwd",
     "written": "new_string newString",
 }
 _EDIT_WORDS = ("edit", "write", "patch", "replace", "create_file")
@@ -71,7 +72,8 @@ class Event:
         """Return the repository's files that the tool touches, or that a command names."""
         command = _text(self._input, "command")
         if self.runs:
-            named = _words(command)
+            start = os.path.join(checkout.start, _text(self._input, "workdir"))
+            named = _from_folder(_words(command)[:_MAX_WORDS], start)
         else:
             marked = (line for line in command.splitlines() if line.startswith(_PATCH_MARKS))
             named = [_text(self._input, "path"), *(line.partition(": ")[2] for line in marked)]
@@ -106,7 +108,18 @@ def _words(command: str) -> list[str]:
     """Split a command roughly: all that matters is which of its parts are files."""
     head = command[:_MAX_OUTPUT]
     quoted = [part for mark in "'\"" for part in head.split(mark)[1::2]]
-    return [word.strip("'\"") for word in head.translate(_SEPARATORS).split()] + quoted
+    words = head.translate(_SEPARATORS).replace("\\ ", "\0").split()
+    return [word.strip("'\"").replace("\0", " ") for word in words] + quoted
+
+
+def _from_folder(words: list[str], folder: str) -> list[str]:
+    """Read each word as a path from where the shell then stands, which a `cd` changes."""
+    paths = []
+    for before, word in zip(["", *words], words, strict=False):
+        paths.append(os.path.join(folder, word))
+        if before == "cd" and os.path.isdir(paths[-1]):
+            folder = paths[-1]
+    return paths
 
 
 def _text(payload: dict[str, Any], field: str) -> str:

@@ -108,6 +108,23 @@ def test_a_file_brings_up_its_own_memories_once_a_chat(bound):
     assert ROUNDING in read(bound, "tax.py")
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"command": "cd lib && cd old; sed -n 1,5p rates.py"},
+        {"command": "cat rates.py", "workdir": "lib/old"},
+        {"command": "cat old/rates.py", "dir_path": "lib"},
+        {"command": "cd missing; cat lib/old/rates.py"},
+        {"command": "cat lib/new\\ rates.py"},
+    ],
+)
+def test_a_command_names_files_from_where_it_runs(bound, arguments):
+    files = ["lib/old/rates.py", "lib/new rates.py"]
+    bound.commit("Rates", dict.fromkeys(files, "RATE = 1\n"))
+    bound.project.remember("Rates come from the bank's feed.", files=files)
+    assert "bank's feed" in tool(bound, "Bash", **arguments)
+
+
 def test_a_file_brings_up_its_near_callers_and_nothing_further(bound):
     calls = "from tax import total\n\ndef bill(lines):\n    return total(lines)\n"
     bound.commit("Bill", {"bill.py": calls})
