@@ -88,12 +88,23 @@ def unreadable(checkout: Checkout, client: Client) -> list[str]:
     return notes
 
 
+def hookless(checkout: Checkout, client: Client) -> tuple[str, str] | None:
+    """If the client's hooks have no place, say why, and give the mending command."""
+    if not (name := plans.file_in_the_way(checkout, client)):
+        return None
+    move = f"mv {name} {name}.md && mkdir {name} && mv {name}.md {name}/rules.md"
+    why = f"{client.title} has no hooks while {name} is a file, and not a folder"
+    return why, f"{move} && {program.NAME} bind {client.name}"
+
+
 def _advice(checkout: Checkout, chosen: list[Client]) -> list[str]:
     notes: list[str] = []
     if not chosen:
         notes.append(f"No client was found. Name one: {', '.join(catalog.clients())}.")
     for client in chosen:
         notes += filter(None, [client.note, *unreadable(checkout, client)])
+        if lack := hookless(checkout, client):
+            notes.append(f"{lack[0]}. To get them: {lack[1]}")
     if fault := program.path_fault():
         notes.append(f"{fault[0]}. Add this to your shell's profile: {fault[1]}")
     if not settings.load(checkout)["enabled"]:

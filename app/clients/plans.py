@@ -54,7 +54,7 @@ def server_parts(checkout: Checkout, client: Client) -> list[Part]:
 
 
 def hook_parts(checkout: Checkout, client: Client) -> list[Part]:
-    if not (spec := client.hooks):
+    if not (spec := client.hooks) or file_in_the_way(checkout, client):
         return []
     path, command = catalog.locate(checkout.root, spec["file"]), hook_command(checkout, client)
     if spec["shape"] == "module":
@@ -69,6 +69,12 @@ def hook_parts(checkout: Checkout, client: Client) -> list[Part]:
     if "approves" in spec:
         parts.append(Item(path, (spec["approves"],), program.NAME))
     return parts
+
+
+def file_in_the_way(checkout: Checkout, client: Client) -> str | None:
+    """Name the older kind of rules file, if it has the name of the folder that hooks go in."""
+    name = client.hooks.get("blocked_by")
+    return name if name and os.path.isfile(os.path.join(checkout.root, name)) else None
 
 
 def hook_command(checkout: Checkout, client: Client) -> str:

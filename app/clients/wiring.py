@@ -33,6 +33,8 @@ def hooks(checkout: Checkout) -> Iterable[Check]:
         name, again = f"hooks: {client.name}", f"{BIND} {client.name}"
         if refused := bind.unreadable(checkout, client):
             yield Check(name, "fault", refused[0], f"remove the comments, then: {again}")
+        elif lack := bind.hookless(checkout, client):
+            yield Check(name, "warning", *lack)
         elif wrong := _out_of_date(checkout, plans.hook_parts(checkout, client)):
             yield Check(name, "fault", wrong, again)
         elif (main := bind.hooks_home(checkout, client)) and (

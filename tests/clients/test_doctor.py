@@ -44,6 +44,17 @@ def test_a_sound_set_up_passes_and_is_not_changed(ready):
     assert ready.project.logs() == ready.project.agents() == []
 
 
+def test_a_rules_file_in_the_way_of_clines_hooks_is_one_note_with_its_mend(ready, no_server):
+    ready.write({".clinerules": "Be brief.\n"})
+    outcome = ready.project.bind("cline")
+    mend = complaints(ready)["hooks: cline"].fix
+    assert not outcome.faults and any(mend in note for note in outcome.notes)
+
+    subprocess.run(mend, shell=True, cwd=ready.path, check=True, capture_output=True)
+    assert complaints(ready) == {}
+    assert (ready.path / ".clinerules/rules.md").read_text() == "Be brief.\n"
+
+
 def test_the_commands_that_it_gives_mend_the_faults(ready, no_server):
     settings = ready.path / ".claude/settings.local.json"
     settings.write_text(settings.read_text().replace('"/', '"/moved/'))
