@@ -7,7 +7,7 @@ from omni_memory.pipeline import noise
 from omni_memory.pipeline.mining import cues
 from omni_memory.pipeline.mining.cues import Reading, has, insight, refused, word_count
 from omni_memory.pipeline.mining.passages import Passage, flattened, leans, passages
-from omni_memory.pipeline.mining.roles import role
+from omni_memory.pipeline.mining.roles import is_test, role
 from omni_memory.pipeline.parsing.outline import Comment
 from omni_memory.pipeline.prose import classify
 from omni_memory.workspace.text import shorten
@@ -41,6 +41,12 @@ _NOTICE = (
 )
 _INSTEAD = r"\b(?:use|instead|in favou?r|replaced|because)\b"
 _STRESSED = rf"{cues.WHY}|\b(?:must|never|note that|note:)"
+#: What a manual says against what its reader would assume.
+_PITFALL = (
+    r"\b(?:(?:will|may|does) not (?:behave|work|support|be (?:applied|overri|called|run|updated))"
+    r"|not both|takes? precedence|in this order|it must be|would (?:fail|break|cause)|this fails"
+    r"|(?:is|are) not (?:[^ .]+ ){1,5}so\b|this makes it possible|is not required|never leaks?)"
+)
 _DECLARATION = r"(?:(?:func|type|var|const) (?:\([^)]*\) )?)?(\w+)(?:[(\[]|\s+[^\s.:])"
 _OPENERS = (
     "if",
@@ -58,7 +64,10 @@ _OPENERS = (
 _OUTRIGHT = rf"{cues.WARNING}|\b(?:must|never|can't|cannot|don't|do not|since|otherwise)\b"
 _REASONED = rf"{cues.WHY}|{cues.WARNING}|\b(?:must|never|breaks?|bug|fails?)\b"
 #: Configuration is often copied from a template, whose comments address whoever fills it in.
-_TEMPLATE = r"\b(?:your|uncomment|you (?:may|can|might|wish|want)|by default|default:|learn more)"
+_TEMPLATE = (
+    r"\b(?:your|uncomment|you (?:may|can|might|wish|want)|by default|default:|learn more"
+    r"|below must)"
+)
 _CONTINUES = r"(?:Otherwise|Else|And|Or|But|Then|So|Same|Likewise|Again|Similarly|Not so)\b|\.\.\."
 #: Remarks that mean little away from their line, such as what one branch has just found.
 _STEP = (
@@ -69,6 +78,37 @@ _STEP = (
 _DESCRIBES = (
     r"(?i)(?:(?:an?|the) (?:[\w-]+ ){1,3}(?:of|that|to|for|where|with|used)|returns?|whether)\b"
     r"(?!.*\b(?:because|must|never)\b)"
+)
+#: The case that a branch handles: its "can't" or "must" is no warning.
+_CASE = r"^(?:if|when) [^,.]{1,80}, (?:then )?|\b(?:was|were) never\b"
+#: An "otherwise" that only opens the other branch of an "if".
+_ELSE = r"(\bif (?:(?!must|need|ha(?:s|ve) to).){1,200}?[.;] )otherwise\b"
+_NARRATES = (
+    r"^(?:safety: )?(?:we(?:'ve| have)? (?:just|found|got|reached|hit|saw|checked)"
+    r"|we(?:'re| are) going|we (?:don't|do not) know|at this point|attempt to"
+    r"|(?:we need to )?checks? (?:if|whether)|should be impossible"
+    r"|this (?:should|can) never happen)\b"
+)
+_GOES_ON = r"\b(?:because|otherwise|to (?:avoid|prevent)|fail|ha(?:s|ve) to be|must)\b"
+#: What a branch has found, and the step that plainly follows.
+_FOUND_SO = r"\b(?:already|yet|was|wasn't|has been|being \w+|too \w+|found)\b.*\b(?:so|and)\b"
+#: What the code is there to stop, or a fact from outside that it obeys.
+_GUARDS = (
+    r"(?:^|[.;] )(?:prevents?|avoids?|preserves?|protects?|defends?|guards? against"
+    r"|(?:don't|do not) (?:allow|let|send|apply|produce|await|cache|log|leak|trust|close|retry))\b"
+    r"|\b(?:rfc ?\d+|per the spec|takes? precedence|(?:not|n't) necessarily|just in case"
+    r""
+    r"|(?:could|may|might) (?:still |also )?(?:contain|not exist|point to"
+    r"|have been (?:removed|changed|closed)))\b"
+)
+_HINTS = (
+    r"\b(?:fast[- ]path|special[- ]case|in case|concurrently|rare|only (?:exists?|observable|on|by)"
+    r"|(?:exists?|available) only|not both|by default|internally|always|wins)\b|, not \w"
+)
+#: What makes a remark in a test matter to more than its next line.
+_TEST_TRAP = (
+    rf"{cues.OUTSIDE}|\b(?:flak[iy]|on purpose|ha(?:s|ve) to be|must be|global|in sync with"
+    r"|work(?:s|ing)?[- ]?around)"
 )
 _MARKS = {
     "#": r"(\.(ya?ml|toml|cfg|ini|conf|mk|cmake|tf|exs?|r|p[lm]|jl|nix|in|txt)|(make|docker)file)$",
@@ -98,6 +138,7 @@ def read_comment(path: str, comment: Comment) -> Reading | None:
     text = re.sub(_DIRECTIVE, "", comment.text[: cues.MAX_READ]).strip()
     if documents := _documents(comment):
         notices, text = _notices(text), re.split(_REFERENCE, text, maxsplit=1)[0]
+        text = re.sub(r"(?m)^#+ .*", "", re.sub(r"(?m)^#+ Safety\s+", "Safety: ", text))
         if notices and not _warns(text):
             return Reading(f"In `{comment.symbol or path}`: {notices}", notices, "gotcha")
         if not _warns(text):
@@ -108,11 +149,12 @@ def read_comment(path: str, comment: Comment) -> Reading | None:
         return refused(text, reason)
     if _restates(text, comment):
         return refused(text, "restates its code")
-    if not _explains(text, role(path)):
+    place = "test" if is_test(path, comment.symbol) else role(path)
+    if not _explains(text, place):
         return refused(text, reason or cues.NO_REASON)
     found = passages(text)
     quote = _warnings(found) if documents else cues.fitted(flattened(found))
-    if not _explains(quote, role(path)):
+    if not _explains(quote, place):
         return refused(text, reason or (cues.NO_REASON if found else "not prose"))
     setting = _setting(path, comment, quote)
     adrift = setting == f"In `{path}`" and not documents and leans(quote) and comment.line > _HEADER
@@ -157,23 +199,36 @@ def _warnings(found: list[Passage]) -> str:
     wanted = {n for n, passage in enumerate(found) if _warns(passage.text)}
     wanted |= {n - 1 for n in wanted if n and leans(found[n].text)}
     quote = cues.fitted(flattened([found[n] for n in sorted(wanted)]), _MAX_DOC)
-    summary = word_count(quote) < _ESSAY_WORDS and not has(f"{cues.RULE}|because", quote)
+    summary = word_count(quote) < _ESSAY_WORDS and not has(f"{cues.RULE}|because|{_PITFALL}", quote)
     return quote if _warns(quote) and not summary else ""
 
 
 def _warns(text: str) -> bool:
-    return has(cues.WARNING, text) or (has(_STRESSED, text) and insight(text) > _DESCRIPTION)
+    text = re.sub(_ELSE, r"\1", cues.lowered(text))
+    outright = has(cues.WARNING, text) or has(_PITFALL, text)
+    return outright or (has(_STRESSED, text) and insight(text) > _DESCRIPTION)
 
 
 def _explains(quote: str, file_role: str) -> bool:
     words = word_count(quote)
-    if words < (_WARNING_WORDS if has(_OUTRIGHT, quote) else _MIN_WORDS):
+    if words < _WARNING_WORDS:
         return False
     if file_role == "test":
-        return words >= _ESSAY_WORDS and has(cues.WARNING, quote) and insight(quote) >= _IN_TEST
+        wanted = words >= _ESSAY_WORDS and has(cues.WARNING, quote) and has(_TEST_TRAP, quote)
+        return wanted and insight(quote) >= _IN_TEST
     if file_role == "config" and (has(_TEMPLATE, quote) or not has(_REASONED, quote)):
         return False
-    score = insight(quote) + (words >= _ESSAY_WORDS)
+    said = re.sub(_ELSE, r"\1", cues.lowered(quote))
+    said = said if words >= _ESSAY_WORDS else re.sub(_CASE, "", said)
+    guards = file_role == "source" and (has(_GUARDS, said) or has(_PITFALL, said))
+    if words < _MIN_WORDS and not guards and not has(_OUTRIGHT, said):
+        return False
+    score = insight(said) + 2 * guards + has(_HINTS, said)
+    score += words >= _ESSAY_WORDS
+    narrates = words < 2 * _ESSAY_WORDS and has(_NARRATES, quote)
+    narrates = narrates or (words < _ESSAY_WORDS and has(_FOUND_SO, quote))
+    if narrates and not has(_GOES_ON, quote):
+        return False
     return score >= (_DESCRIPTION if re.match(_DESCRIBES, quote) else _PLAIN)
 
 

@@ -4,10 +4,12 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from omni_memory.pipeline.mining.cues import MAX_READ, NO_REASON, RULE, WHY, Reading, has, refused
+from omni_memory.pipeline.mining import cues
+from omni_memory.pipeline.mining.cues import MAX_READ, Reading, has, refused
 from omni_memory.pipeline.mining.gitlog import Change, Commit, read_commits
 from omni_memory.pipeline.mining.messages import read_message, reverted
-from omni_memory.pipeline.mining.roles import role
+from omni_memory.pipeline.mining.roles import is_test, role
+from omni_memory.pipeline.mining.survival import ASIDE, BARE_REVERT, DATED
 from omni_memory.schemas.memory import memory_id
 from omni_memory.workspace import clock, git
 from omni_memory.workspace.checkout import FOLDER
@@ -17,6 +19,13 @@ from omni_memory.workspace.redact import redact
 #: What a commit says of more files than this is about none of them.
 MAX_CHANGES = 40
 _BATCH, _THREADS = 700, 3
+#: The wording that is asked of a commit which changes no source code.
+_ASKED = {"config": f"{cues.WHY}|{cues.RULE}", "test": cues.WARNING}
+#: A reason that rests on one release of a language, platform or library.
+_VERSIONED = (
+    r"\b(?:py(?:thon)? ?[23]\d?|jython|ie ?\d*"
+    r"|(?:python|go|golang|node|rustc?|java|ruby|php|version|pre)[ -]?(?:[<>]=? ?)?v?\d+\.\d+)\b"
+)
 
 
 def mine_commits(
@@ -43,16 +52,24 @@ def _mine(root: str, ids: Collection[str]) -> list[dict[str, Any]]:
     for commit in _read(root, ids):
         changes = _subjects(commit)
         rows[commit.id] = row = _row(commit, _judge(commit, changes))
-        row |= {"anchors": [], "lasting": False}
         if changes and not row["skipped"]:
             work.append((commit, changes))
     if work:
         from omni_memory.pipeline.mining.touched import anchor_commits
 
         for id_, anchors in anchor_commits(root, work).items():
-            lasting = any(role(anchor["path"]) == "source" for anchor in anchors)
-            rows[id_] |= {"anchors": anchors, "lasting": lasting}
+            rows[id_] |= {"anchors": anchors, "fades": _fades(rows[id_], anchors)}
     return list(rows.values())
+
+
+def _fades(row: dict[str, Any], anchors: Sequence[Any]) -> str | None:
+    """Return why a memory will not be worth keeping once it is old."""
+    if all(role(a["path"]) != "source" or is_test(a["path"], a["symbol"]) for a in anchors):
+        return ASIDE
+    if row["kind"] == "lesson":
+        return BARE_REVERT if row["text"].endswith("”.") else None
+    thin = row["text"].startswith(row["quote"]) and not has(cues.WARNING, row["quote"])
+    return DATED if thin or has(_VERSIONED, row["text"]) else None
 
 
 def _read(root: str, ids: Collection[str]) -> list[Commit]:
@@ -80,9 +97,9 @@ def _judge(commit: Commit, changes: list[Change]) -> Reading:
         return refused(reading.text, "sweeping change")
     if not reading.skipped and changes and role(changes[0].path) == "docs":
         return refused(reading.text, "changes only docs")
-    aside = not reading.skipped and changes and role(changes[0].path) != "source"
-    if aside and reading.kind != "lesson" and not has(f"{WHY}|{RULE}", reading.text):
-        return refused(reading.text, NO_REASON)
+    aside = not reading.skipped and changes and _ASKED.get(role(changes[0].path))
+    if aside and reading.kind != "lesson" and not has(aside, reading.text):
+        return refused(reading.text, cues.NO_REASON)
     return reading
 
 
@@ -94,5 +111,7 @@ def _row(commit: Commit, reading: Reading) -> dict[str, Any]:
         "created_at": clock.stamp(commit.seconds),
         "author": None if reading.skipped else redact(commit.author),
         "reverts": reverted(commit.message[:MAX_READ]),
+        "anchors": [],
+        "fades": ASIDE,
         "paths": [change.path for change in commit.changes] if focused else [],
     }

@@ -36,8 +36,8 @@ RULE = (
     r"|important|careful|beware|caution|caveat|warning:|safety:|order matters|only works?)(?!\w)"
 )
 PROBLEM = (
-    r"\b(?:previously|used to (?:be|have)|before this|until now|regress|caus(?:e|ing)|crash"
-    r"|br(?:oke|eaks?\b|eaking)|fail|leak|races?\b|racy|deadlock|hangs?\b|overflow|corrupt"
+    r"\b(?:previously|used to (?:be|have)|(?:before|prior to) this|until now|regress"
+    r"|caus(?:e|ing)|crash|br(?:oke|eaks?\b|eaking)|fail|leak|races?\b|racy|deadlock|hangs?\b|overflow|corrupt"
     r"|incorrect|wrong|silently|accidental|unexpected|bug|problem|panic|segfault|vulnerab|attack"
     r"|los[et]\b|would|slow|expensive|unreliabl|unfortunately|(?:lead|led|result)\w* (?:to|in)\b"
     r"|(?:does|did|was|were|wo|could)(?: not|n't)|not (?:\w+ )?(?:supported|available|allowed))"
@@ -53,7 +53,7 @@ _CONTRAST = (
     r"|note(?: that|:)?|assum\w+|relies|guaranteed?)\b"
 )
 #: What lies outside the code, so that reading the code cannot tell it.
-_OUTSIDE = (
+OUTSIDE = (
     r"\b(?:(?:rfc|pep|cve)[ -]?\d+|spec|specification|posix|windows|mac ?os|linux|android|kernel"
     r"|\w+bsd|safari|chrome|firefox|browsers?|upstream|third[- ]party|backwards?[- ]compat\w*"
     r"|[a-z.]{2,20} ?(?:[<>]=? ?|v)?\d{1,2}\.\d+)\b|#\d{2,}|https?://"
@@ -66,7 +66,7 @@ WARNING = (
     r"|warning:|important:|safety:|work(?:s|ing)?[- ]?around|on purpose|deliberate|intentional"
     r"|because(?! of)|the reason (?:is|for|we|why)|to (?:avoid|prevent))"
 )
-_WEIGHTS = ((WHY, 2), (RULE, 2), (PROBLEM, 1), (_EFFECT, 1), (_CONTRAST, 1), (_OUTSIDE, 1))
+_WEIGHTS = ((WHY, 2), (RULE, 2), (PROBLEM, 1), (_EFFECT, 1), (_CONTRAST, 1), (OUTSIDE, 1))
 _WORD = r"(?<![\w`./-])[^\W\d_]{2,}(?:'\w+)?(?![\w(`/]|\.\w)"
 
 

@@ -53,6 +53,7 @@ _SOCIAL = (
     r"\b(?:issues?|bug reports?|report\w*|fork\w*|discussions?|questions?|welcome|community|cla"
     r"|maintainers?|contribut\w+|feature requests?|thank\w*|github|email|volunteers?|members?)\b"
     r"|\b(?:submit\w*|backport\w*|labels?|policy|feedback|licen[cs]\w+|sponsor\w*|help)\b"
+    r"|\breleasing\b"
 )
 _RULE_HEADING = (
     r"^\W*$|rule|convention|style|guideline|standard|polic|important|gotcha|pitfall|constraint"

@@ -30,6 +30,10 @@ _POINTS_OUT = (
     r"|^(?:what the|wtf|kinda|whoops|hopefully|ugh|meh)\b"
     r"|\b(?:upcoming|later|future|subsequent|following|next) (?:commits?|patch|changes?|pr)\b"
     r"|\bin a follow[- ]?up\b|\bditto\b|^… |^let's (?:see|look|take)"
+    r"|\b(?:same reasons?|similarly|same) as\b.*\b(?:above|below)\b|\bprevious commit\b"
+)
+_CREDIT = (
+    r"\b(?:licen[cs]ed|^this \w+ is inspired by|original work|courtesy of|credits? (?:to|goes))\b"
 )
 _REFERENCE = r"https?://\S+|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b|(?:\b[\w/.-]{1,60})?#\d+|\bgh-\d+"
 _SIGNPOST = (
@@ -89,7 +93,7 @@ def leans(sentence: str) -> bool:
 
 
 def _is_noise(sentence: str, lower: str, aside: str) -> bool:
-    if re.search(aside, lower) or re.search(_POINTS_OUT, lower):
+    if re.search(aside, lower) or re.search(f"{_POINTS_OUT}|{_CREDIT}", lower):
         return True
     return noise.rejection(sentence) not in (None, noise.TOO_SHORT)
 

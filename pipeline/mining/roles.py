@@ -23,6 +23,13 @@ _LOCK = re.compile(r"(\.lock|-lock\.\w+|\.lockb|go\.sum|\.snap)$")
 _LISTS = re.compile(r"(requirements[^/]*|constraints|cmakelists)\.txt$")
 
 
+def is_test(path: str, symbol: str | None) -> bool:
+    """Whether code is a test, in a file of tests or, as in Rust, in a module beside its subject."""
+    return role(path) == "test" or bool(
+        re.match(r"tests?\.|test_", symbol or "") and path.endswith(".rs")
+    )
+
+
 @lru_cache(maxsize=50_000)
 def role(path: str) -> str:
     """Return `source`, `test`, `docs` (with examples), `config`, or `derived` for lock files."""

@@ -5,6 +5,11 @@ from collections.abc import Iterable
 #: A path and a qualified symbol, or None for the whole file.
 Place = tuple[str, str | None]
 
+#: Why a commit's memory goes once it is old, even if its code is still there.
+ASIDE = "old change outside the source code"
+BARE_REVERT = "old revert with no reason"
+DATED = "dated"
+
 #: A name this long is taken for the same symbol in whichever file has it.
 _DISTINCTIVE = 11
 _EVERYWHERE = ("__init__", "constructor", "new")

@@ -10,6 +10,7 @@ from omni_memory.pipeline.anchors import anchor_to
 from omni_memory.pipeline.contents import MAX_FILE_BYTES
 from omni_memory.pipeline.mining.excerpts import SMALL, Source
 from omni_memory.pipeline.mining.gitlog import Change, Commit, Hunk, read_hunks
+from omni_memory.pipeline.mining.roles import is_test
 from omni_memory.pipeline.parsing.outline import Outline, Symbol, unify
 from omni_memory.pipeline.parsing.outlines import outlines
 from omni_memory.workspace import git
@@ -174,4 +175,10 @@ def _best(edits: list[_Edit]) -> list[_Touch]:
     """Symbols that the message names come first, then those that changed most, then whole files."""
     touches = (touch for edit in edits for touch in edit.touches())
     ranked = sorted(touches, key=lambda touch: (touch.named, touch.lines), reverse=True)
+    ranked = [touch for touch in ranked if not _is_incidental(touch)] or ranked
     return [touch for touch in ranked if touch.symbol or not ranked[0].symbol][:MAX_ANCHORS]
+
+
+def _is_incidental(touch: _Touch) -> bool:
+    name = touch.symbol and touch.symbol.symbol
+    return name in ("__all__", "__version__") or is_test(touch.edit.change.path, name)

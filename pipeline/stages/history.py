@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from omni_memory.pipeline.mining.companions import companions
 from omni_memory.pipeline.mining.reach import reach
-from omni_memory.pipeline.mining.survival import Place, Present, last_name
+from omni_memory.pipeline.mining.survival import DATED, Place, Present, last_name
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
 from omni_memory.schemas.memory import Memory
 from omni_memory.schemas.tables.code import SYMBOLS
@@ -23,13 +23,15 @@ from omni_memory.workspace import clock
 #: A commit's memory is kept for this many commits whatever becomes of its code. After that it
 #: stays while some source code that it touched is still there.
 RECENT = 200
+#: An old memory that says little, or rests on a version, goes this long before the newest commit.
+DATED_YEARS = 5
 
 #: Why a commit's memory is rejected, if it is, and where an old one's anchors are today.
 Fate = tuple[str | None, list[Place | None] | None]
 
 _ALL = "(FROM commits UNION ALL FROM new)"
 _LOG = f"""
-SELECT commit, id, created_at, skipped, reverts, paths, lasting, max(seq) OVER () - seq AS age,
+SELECT commit, id, created_at, skipped, reverts, paths, fades, max(seq) OVER () - seq AS age,
     if(skipped IS NULL, [[a.path, a.symbol] FOR a IN anchors], NULL) AS places
 FROM now JOIN {_ALL} USING (commit)
 """
@@ -71,8 +73,11 @@ def _started(ctx: Context) -> str:
 
 def _fates(ctx: Context, log: pa.Table) -> Iterator[tuple[str, Fate]]:
     rows = ctx.db.rows(
-        """SELECT commit, reverts, id, age, lasting, places FROM log
-        WHERE skipped IS NULL OR reverts IS NOT NULL""",
+        f"""SELECT commit, reverts, id, age, if(fades = ? AND left(created_at, 4)::INT +
+            {DATED_YEARS} >= (SELECT left(created_at, 4)::INT FROM log WHERE age = 0), NULL, fades),
+            places
+        FROM log WHERE skipped IS NULL OR reverts IS NOT NULL""",
+        [DATED],
         log=log,
     )
     reverts = {commit: target for commit, target, *_ in rows if target}
@@ -81,18 +86,19 @@ def _fates(ctx: Context, log: pa.Table) -> Iterator[tuple[str, Fate]]:
     old = {last_name(p) for *_, age, _, places in rows if age >= RECENT for p in places or ()}
     names = pa.table({"name": pa.array(old, TEXT)})
     find = cache(Present(ctx.db.rows(_PRESENT, names=names) if old else ()).find)
-    for commit, _, id_, age, lasting, places in rows:
+    for commit, _, id_, age, fades, places in rows:
         if places is None:
             continue
         if commit.startswith(undone):
             yield id_, ("reverted later", None)
         elif age < RECENT:
             yield id_, (None, None)
-        elif not lasting:
-            yield id_, ("old change outside the source code", None)
+        elif fades:
+            yield id_, (fades, None)
         else:
             found = [find((path, symbol)) for path, symbol in places]
-            yield id_, (None, found) if any(found) else ("its code is gone", None)
+            there = found[0] or all(found[1:] or [None])  # the main place, or all the others
+            yield id_, (None, found) if there else ("its code is gone", None)
 
 
 def _digest(fate: Fate) -> str:
@@ -135,7 +141,7 @@ def _mine(ctx: Context, reached: pa.Table) -> pa.Table:
 STAGE = Stage(
     "history",
     "Mine commits for reasons, fixes, reverts and files that change together.",
-    "2",
+    "3",
     history,
     inputs=(FILES, SYMBOLS),
     outputs=(HISTORY, COMMITS, REACHED, BORN),

@@ -9,7 +9,7 @@ COMMITS = Table(
     "commits",
     "shared",
     "commit",
-    "Each commit that was read: its memory or why it has none. `lasting` if it changed source.",
+    "Each commit that was read: its memory or why it has none. `fades` is why it goes when old.",
     columns(
         commit=TEXT,
         id=TEXT,
@@ -22,7 +22,7 @@ COMMITS = Table(
         reverts=TEXT,
         paths=TEXTS,
         anchors=pa.list_(ANCHOR),
-        lasting=FLAG,
+        fades=TEXT,
     ),
 )
 REACHED = Table(

@@ -28,6 +28,16 @@ def reasons(repo):
     return {memory.sources[0]["ref"]: memory.status_reason for memory in repo.project.rejected()}
 
 
+def grow_old(repo, years=0):
+    at = int(repo.git("log", "-1", "--format=%at")) + years * 366 * 86400
+    stream = "".join(
+        f"commit refs/heads/main\ncommitter T <t@example.invalid> {at} +0000\ndata 1\n.\n"
+        f"{'' if n else 'from refs/heads/main^0'}\n"
+        for n in range(history.RECENT)
+    )
+    commits.git.run(str(repo.path), "fast-import", "--quiet", stdin=stream.encode())
+
+
 def test_a_reason_is_anchored_to_the_touched_symbol_as_its_commit_left_it(repo):
     first = repo.commit("Add retry", retry(1))
     commit = decide(repo, 30)
@@ -82,16 +92,25 @@ def test_an_old_memory_follows_its_code_and_goes_with_it(repo, monkeypatch):
     repo.commit("Add retry", retry(1))
     commit = decide(repo, 30)
     repo.commit("Move", {"retry.py": None, "net/retry.py": retry(31)["retry.py"]})
-    stream = "".join(
-        f"commit refs/heads/main\ncommitter T <t@example.invalid> 1900000000 +0000\ndata 1\n.\n"
-        f"{'' if n else 'from refs/heads/main^0'}\n"
-        for n in range(history.RECENT)
-    )
-    commits.git.run(str(repo.path), "fast-import", "--quiet", stdin=stream.encode())
+    grow_old(repo)
     assert mined(repo)[commit].anchors[0]["path"] == "net/retry.py"
     repo.commit("Drop", {"net/retry.py": None})
     assert mined(repo) == {}
     assert reasons(repo)[commit] == "its code is gone"
+
+
+def test_what_says_little_or_rests_on_a_version_goes_with_age(repo):
+    repo.commit("Add retry", retry(1))
+    lasting = decide(repo, 30)
+    bound = repo.commit("Use min\n\nPython 2.6 has no clamp, so we must do it by hand.", retry(2))
+    thin = repo.commit("Fix the crash in the backoff when the count is negative", retry(3))
+    bare = repo.commit('Revert "Wait longer between the last two attempts"', retry(4))
+    assert mined(repo).keys() == {lasting, bound, thin, bare}
+    grow_old(repo)
+    assert mined(repo).keys() == {lasting, bound, thin}
+    grow_old(repo, years=history.DATED_YEARS + 1)
+    assert mined(repo).keys() == {lasting}
+    assert reasons(repo)[thin] == "dated"
 
 
 def test_files_that_change_together_are_noted_unless_one_is_a_test(repo):

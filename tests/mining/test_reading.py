@@ -81,6 +81,34 @@ def test_commits_that_are_noise(message, author, reason):
     assert read_message(message, author).skipped == reason
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Drop the spare pool\n\nIt is no longer needed, because nothing calls it any more.",
+        "Use a set\n\nThe loop was hard to follow, so this makes the code easier to read.",
+        f"Update comment about idle sockets\n\n{REASON}",
+        "docs: fix broken samples\n\nThe formatter broke them, so they would fail when pasted.",
+        "Fixes #338\n\nThis attempts to fix it by trying once more, so that nothing is raised.",
+        'Revert "Fix typo in the pool docs"',
+    ],
+)
+def test_a_trivial_reason_is_none(message):
+    assert read_message(message, "A").skipped
+
+
+@pytest.mark.parametrize(
+    ("subject", "first_step"),
+    [
+        ("Cap the backoff (#4)", "Cap the backoff\ntest: cover the cap"),
+        ("Cap the backoff", "Cap the backoff"),
+        ("Merge commit from fork", "Cap the backoff"),
+    ],
+)
+def test_a_squashed_commit_loses_its_later_steps(subject, first_step):
+    message = f"{subject}\n\n* {first_step}\n\n{REASON}\n\n* Tidy the pool up\n\n* Be explicit"
+    assert read_message(message, "A").text == f"Cap the backoff. {REASON}"
+
+
 def test_a_fix_keeps_the_error_from_its_traceback():
     message = (
         "Fix closing an empty pool\n\nClosing a pool that was never used failed with:\n\n"
@@ -125,11 +153,23 @@ def test_a_comment_says_where_it_stands_and_what_it_points_at():
         ("TODO: we should never block here, but make it async later", "aspiration"),
         ("if x is None:\n    raise Error('must not be None')", cues.NO_REASON),
         ("Otherwise we must go on to the next one, because it may match.", cues.DANGLING),
+        ("If we can't fit this word in, then start another line.", cues.NO_REASON),
+        ("Buffer already moved to shared storage, so increment the count.", cues.NO_REASON),
         ("Licensed under the MIT licence; you must not remove this notice.", "boilerplate"),
     ],
 )
 def test_comments_that_are_noise(text, reason):
     assert comment(text).skipped == reason
+
+
+def test_a_comment_that_says_what_it_guards_against_is_kept():
+    assert not comment("Prevent stale headers from reaching the client.").skipped
+
+
+def test_a_test_beside_its_subject_is_read_as_a_test():
+    text = "The escape must still be consumed and never be emitted as text."
+    found = [Comment(9, name, text, False, "") for name in ("strip", "tests.strips_escapes")]
+    assert [read_comment("src/a.rs", own).skipped for own in found] == [None, cues.NO_REASON]
 
 
 def test_a_docstring_gives_only_its_warnings():
