@@ -22,7 +22,7 @@ def ranked(
     """Return the best matches, checked against the working tree."""
     found = Candidates(reader, Question(query), where)
     hits = rank(found, limit, files, None if fast else encoder(reader))
-    hits = plausible(hits, found.lookup.foreign())[:limit]
+    hits = plausible(hits, found.lookup)[:limit]
     settled = (reader.settled(hit.memory, where) for hit in hits)
     for hit, memory in zip(hits, verified(reader, settled), strict=True):
         hit.memory = memory

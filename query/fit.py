@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from omni_memory.query.candidates import Hit
+    from omni_memory.query.question import Lookup
 
 #: A memory fits with this much `scoring.evidence` from its words, or this cosine from a model.
 EVIDENCE = 0.65
@@ -18,6 +19,8 @@ UNRELATED = 0.18
 RELATIVE = 0.55
 #: A search is about something else if this share of its words occurs in no memory.
 FOREIGN = 0.6
+#: Among fewer memories than this, most words occur in none.
+TELLING_STORE = 50
 #: The cosine at which a search lists a memory that shares no word with it.
 LISTED = 0.3
 
@@ -30,10 +33,10 @@ def fitting(hits: Sequence[Hit]) -> list[Hit]:
     return [hit for hit in good if hit.complete or _given(hit) or hit.score >= floor]
 
 
-def plausible(hits: Sequence[Hit], foreign: float) -> list[Hit]:
+def plausible(hits: Sequence[Hit], lookup: Lookup) -> list[Hit]:
     """Keep what a search may list, which is more: whoever searches can judge for themselves."""
     alike = [hit for hit in hits if _fits(hit) or (hit.similarity or 0) >= LISTED]
-    if foreign >= FOREIGN and not alike:
+    if not alike and lookup.total >= TELLING_STORE and lookup.foreign() >= FOREIGN:
         return []
     return [hit for hit in hits if hit.parts["words"] or hit.parts["code"] or hit in alike]
 

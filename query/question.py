@@ -70,10 +70,10 @@ class Lookup:
     ) -> None:
         self.question, self._part = question, part
         self._extra = Counter(term for terms in besides for term in set(terms.split()))
-        self._total = len(besides) + (part.searcher.num_docs - 1 if part else 0)
+        self.total = len(besides) + (part.searcher.num_docs - 1 if part else 0)
         self._holders: dict[str, int] = {}
         self._specificity = {
-            term: scoring.specificity(self.holders(term), self._total) for term in question.emphasis
+            term: scoring.specificity(self.holders(term), self.total) for term in question.emphasis
         }
         self._asked = sum(self._specificity[term] for term in sorted(question.required))
         #: For each term to look for: the terms of the question that it stands for, with a weight.
@@ -92,7 +92,7 @@ class Lookup:
         return self._holders[term]
 
     def rarity(self, term: str) -> float:
-        return scoring.rarity(self.holders(term), self._total)
+        return scoring.rarity(self.holders(term), self.total)
 
     def foreign(self) -> float:
         """Return the share of the question's words that no document has in any form."""

@@ -99,14 +99,15 @@ def search(reader: Reader, text: str, limit: int, where: Where, prefix: bool) ->
 
 def _score_words(found: Candidates) -> None:
     lookup, header = found.lookup, found.index.header if found.index else {}
-    pairs = lookup.pairs()
+    pairs, familiarity = lookup.pairs(), scoring.familiarity(lookup.foreign(), lookup.total)
     new = [(hit, len(hit.memory.text.encode())) for hit in found.hits if hit.bm25f is None]
     average = header.get("average_bytes") or sum(size for _, size in new) / (len(new) or 1) or 1
     for hit, size in new:
         counts = scoring.frequencies(hit.terms, lookup.forms, size / average)
         together = scoring.closeness(hit.terms, pairs) if len(counts) > 1 else 0
         hit.bm25f = scoring.bm25f(counts, lookup.forms) + together
-        hit.coverage, hit.evidence = lookup.overlap(counts)
+        hit.coverage, evidence = lookup.overlap(counts)
+        hit.evidence = familiarity * evidence
         hit.complete = bool(counts) and lookup.question.required.issubset(hit.terms.split())
     best = max((hit.bm25f or 0 for hit in found.hits), default=0) or 1
     for hit in found.hits:

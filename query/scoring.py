@@ -49,6 +49,8 @@ MAX_CITATIONS = 15
 
 #: In a small store every word is rare. Counting these as well keeps `evidence` on one scale.
 UNSEEN_MEMORIES = 300
+#: What evidence loses if a large store knows none of the query's words.
+FOREIGN_DOUBT = 0.6
 
 
 def rarity(holders: int, total: int) -> float:
@@ -111,6 +113,11 @@ def evidence(matched: float, asked: float) -> float:
     A long query shares more words by chance, but needs a smaller share of them to be meant.
     """
     return matched / sqrt(max(asked, 1))
+
+
+def familiarity(foreign: float, total: int) -> float:
+    """What is left of evidence when a share of the query's words occurs in no memory."""
+    return 1 - FOREIGN_DOUBT * foreign * total / (total + UNSEEN_MEMORIES)
 
 
 def code_weight(coverage: float, confidence: float) -> float:

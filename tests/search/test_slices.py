@@ -2,6 +2,7 @@ import pytest
 
 from omni_memory.query.chains import distinct
 from omni_memory.query.question import subject
+from omni_memory.query.scoring import familiarity
 from omni_memory.schemas.memory import Memory
 from support.repo import Repo
 from support.searching import SHOP, at, ids, put
@@ -121,3 +122,15 @@ def test_the_words_that_frame_a_question_are_not_its_subject(shop, asked):
 )
 def test_the_same_words_stay_where_they_are_the_subject(asked, kept):
     assert kept in subject(asked)
+
+
+def test_recall_lists_a_weak_match_until_the_store_shows_the_query_to_be_foreign(shop, repo):
+    small = put(repo, publish=False, a="We chose Postgres as our database.", b="The database naps.")
+    assert set(ids(small.recall("database vendor rationale"))) == {"a", "b"}
+    assert ids(small.similar("a")) == ["b"]
+    assert shop.recall("staging opera tickets, vienna") == []
+
+
+def test_words_that_no_memory_has_raise_the_bar_only_in_a_large_store():
+    assert familiarity(0, 100_000) == 1
+    assert familiarity(0.5, 100_000) < 0.75 < 0.99 < familiarity(0.5, 1)
