@@ -8,7 +8,7 @@ import pytest
 
 from omni_memory import OmniError
 from omni_memory.workspace.locks import Lock
-from support.branching import branch, served, squash, started, switch, work
+from support.branching import branch, clone, module, remote, served, squash, started, switch, work
 from support.repo import Repo
 
 
@@ -178,4 +178,46 @@ def test_a_lost_ledger_is_rebuilt_from_the_memories(repo):
         (repo.path / ".git/omni-memory" / name).write_bytes(b"\0\0")
     assert served(repo) == set()
     squash(repo, "feature")
+    assert served(repo) == {"Billing speaks gRPC."}
+
+
+@pytest.mark.parametrize(("functions", "fetched"), [(2, True), (30, False)])
+def test_a_squash_with_a_reviewers_touches_is_a_merge(repo, functions, fetched):
+    bare = remote(repo)
+    switch(repo, "grpc")
+    repo.commit("Add a client", {"client.py": (client := module("client", functions))})
+    repo.project.remember("Billing speaks gRPC.")
+    work(repo, "server")
+    repo.git("push", "-q", "origin", "grpc")
+    forge = clone(bare, "forge")
+    forge.git("switch", "-q", "grpc")
+    forge.commit("Apply suggestions", {"client.py": client.replace("'client 1'", "None")})
+    switch(forge, "main")
+    squash(forge, "grpc")
+    forge.git("push", "-q", "origin", "main", "grpc" if fetched else ":grpc")
+    switch(repo, "main")
+    repo.git("pull", "-q", "--prune")
+    assert served(repo) == {"Billing speaks gRPC."}
+
+
+def test_picking_nearly_all_of_the_work_is_no_merge(repo):
+    switch(repo, "grpc")
+    repo.commit("Add a client", {"client.py": (client := module("client", 30))})
+    repo.commit("Speak gRPC", {"client.py": client.replace("'client 1'", "'grpc'")})
+    repo.project.remember("Billing speaks gRPC.")
+    switch(repo, "main")
+    work(repo, "other")
+    repo.git("cherry-pick", "grpc~")
+    assert served(repo) == set()
+
+
+def test_a_copied_branch_is_a_fork(repo):
+    switch(repo, "first")
+    work(repo, "client")
+    repo.project.remember("Billing speaks gRPC.")
+    repo.git("branch", "-c", "second")
+    switch(repo, "second")
+    repo.project.remember("Refunds are queued.")
+    assert len(served(repo)) == 2
+    switch(repo, "first")
     assert served(repo) == {"Billing speaks gRPC."}

@@ -12,6 +12,9 @@ from omni_memory.workspace.branches.commits import Commit, Span
 _DISTINCT_LINES = 3
 #: How much must survive of work that a commit names, whose conflicts may have been resolved.
 _SURVIVING = 0.5
+#: A commit that does not name the work must share this many lines with it, and this part of the
+#: lines of both. That is what a reviewer's last touches, made on the forge, leave.
+_MANY_LINES, _NEARLY_ALL = 20, 0.9
 _DECORATION = re.compile(r"^[\s*-]+|\s*\([#!]\d+\)\s*$|\s+$")
 
 
@@ -130,7 +133,12 @@ class Finder:
         named = _names(commit, made_by)
         if ours <= theirs:
             return named or ours == theirs or len(ours) >= _DISTINCT_LINES
-        return named and len(ours & theirs) > _SURVIVING * len(ours)
+        shared = ours & theirs
+        if named:
+            return len(shared) > _SURVIVING * len(ours)
+        steps = (ours & self.lines.get(step.span, ours - theirs) for step in made_by)
+        is_retouched = len(shared) >= max(_MANY_LINES, _NEARLY_ALL * len(ours | theirs))
+        return is_retouched and all(lines & shared for lines in steps if lines)
 
 
 def _pieces(work: Work) -> list[Span]:

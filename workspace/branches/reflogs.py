@@ -17,6 +17,7 @@ from omni_memory.workspace.files import read_bytes, remove
 #: Beside the store and not in it: these are git's own files, commit subjects unredacted.
 FOLDER = "omni-memory-reflogs"
 _NO_LINKS = (errno.EPERM, errno.EACCES, errno.EXDEV, errno.EMLINK, errno.ENOTSUP, errno.EINVAL)
+_COPIED = "Branch: copied "
 _WORK = ("commit", "cherry-pick", "revert", "am")
 
 
@@ -60,6 +61,8 @@ def read(path: str) -> list[Line]:
         words = head.split(" ")
         if len(words) >= 5 and words[-2].isdecimal() and words[1].strip("0"):
             who = " ".join(words[2:-2]).rpartition(" <")[0]
+            if message.startswith(_COPIED):  # `git branch -c` copies the reflog too
+                lines, message = [], "branch: Created from " + message.split(" ")[2]
             lines.append(Line(words[1], who, int(words[-2]), message))
     return lines
 

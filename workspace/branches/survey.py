@@ -56,12 +56,17 @@ class Survey:
         names = self._watched(firsts)
         tips = (self.tracker.tips[name] if name else self.tracker.commit for name in names)
         self.landings.heads = sorted({tip for tip in tips if tip})
-        self.landings.look_at(c for uid, first in firsts.items() for c in self._ids(uid, first))
+        pushed = {uid: self._pushed(uid) for uid in firsts}
+        ids = (c for uid, first in firsts.items() for c in (*self._ids(uid, first), *pushed[uid]))
+        self.landings.look_at(ids)
         cuts = {uid: self._interpret(self.branches[uid], first) for uid, first in firsts.items()}
         wanted = defaultdict(list, {uid: self.last_own(uid) for uid in also})
         for id_, mark in open_marks.items():
             self.carriers[id_] = self._candidates(mark, cuts[mark["branch"]])
             wanted[mark["branch"]] += self.carriers[id_]
+        for uid, own in wanted.items():
+            if not commits.ancestors(self.landings.unmerged, pushed[uid]).keys().isdisjoint(own):
+                own += pushed[uid]
         self.landings.search(
             {u: list(dict.fromkeys(t)) for u, t in wanted.items()}, thorough=thorough
         )
@@ -121,6 +126,11 @@ class Survey:
         names.update(self._earlier["heads"] if self._earlier else ())
         others = (name for name in self.tracker.tips if name in names and name != self.tracker.name)
         return [self.tracker.name, *others]
+
+    def _pushed(self, uid: str) -> list[str]:
+        """Return the branch's tip on a remote, where a reviewer may have added to it."""
+        tip = self.tracker.remote_tips.get(self.branches[uid]["name"] or "")
+        return [tip] if tip else []
 
     def _ids(self, uid: str, first: int) -> Iterator[str]:
         branch = self.branches[uid]
