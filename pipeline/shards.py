@@ -116,7 +116,7 @@ def read(checkout: Checkout, shard: str) -> tuple[list[Line], list[str]]:
 
 def parse(shard: str, content: bytes) -> tuple[list[Line], list[str]]:
     lines, faults = [], []
-    for number, raw in enumerate(content.removeprefix(b"\xef\xbb\xbf").split(b"\n"), 1):
+    for number, raw in enumerate(content.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
         if (raw := raw.strip()) and not raw.startswith(_CONFLICT_MARKS):
             try:
                 lines.append(Line(shard, number, raw, _object(raw)))

@@ -25,7 +25,7 @@ _MAX_TAG = 60
 
 def notes(text: str, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield each note as a record, with where it starts. Its heading becomes a tag."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = "\n".join(line.rstrip() for line in re.split(r"\r\n?|\n", text))
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
     for line, heading, said in _passages(text):

@@ -102,6 +102,7 @@ def _record(
             record["status"] = "forgotten"
     record["private"] = kind in ("checkpoint", "reminder")
     ttl: Any = node.get("ttl_seconds")
+    ttl = float(ttl) if isinstance(ttl, str) and ttl.isdecimal() else ttl
     # Decisions and lessons do not expire by age here, whatever lifetime OMEGA gave them.
     lapses = kind in ("summary", "checkpoint", "task_completion") and isinstance(ttl, int | float)
     if lapses and 0 < ttl < _LONGEST_TTL and (created := parse_record(record, where).created_at):

@@ -98,7 +98,7 @@ make run
 
 def test_markdown_notes(repo, tmp_path):
     project = billing(repo).project
-    (tmp_path / "MEMORY.md").write_bytes(("\ufeff" + NOTES).replace("\n", "\r\n").encode())
+    (tmp_path / "MEMORY.md").write_bytes(("\ufeff" + NOTES).replace("\n", " \r\n").encode())
     project.import_(tmp_path / "MEMORY.md")
     first = "Totals round half-even in `billing/tax.py`, because the ledger does.\n  - Refunds too."
     assert served(repo) == {
