@@ -31,6 +31,8 @@ GLOBAL = "global"
 _AUTOMATIC = "-auto"
 #: In a store, the time of its last `flush`. What was backed up before it is not recovered unasked.
 FLUSHED = "flushed"
+#: In a store, the id that its backups are filed under, and where it was when last backed up.
+_IDENTITY = "identity.json"
 
 
 def back_up(checkout: Checkout | None, *, automatic: bool = False) -> str:
@@ -39,6 +41,7 @@ def back_up(checkout: Checkout | None, *, automatic: bool = False) -> str:
 
     if checkout:
         checkout.prepare()
+        _keep_id(checkout)
         drain_inbox(checkout)
     scope, now = "project" if checkout else GLOBAL, clock.stamp()
     archive = Archive(
@@ -70,6 +73,7 @@ def _back_up_changed(checkout: Checkout) -> list[str]:
     from omni_memory.jobs import keepsakes
 
     ensure_home()
+    _keep_id(checkout)
     known, notes = read_state(_registry()), []
     now = known | {_store_id(checkout): {"root": checkout.root}}
     is_new = _store_id(checkout) not in known and not journals(checkout)["project"].read()[0]
@@ -145,8 +149,22 @@ def _own(checkout: Checkout | None) -> list[str]:
 
 
 def _store_id(checkout: Checkout | None) -> str:
-    token = (checkout.token() or "").encode() if checkout else None
-    return GLOBAL if token is None else blake2b(token, digest_size=4).hexdigest()
+    """A store keeps its id when it is moved. A copy, whose original is still there, has its own."""
+    if checkout is None:
+        return GLOBAL
+    held = read_state(checkout.in_store(_IDENTITY))
+    if id_ := held.get("id"):
+        was = held["folder"]
+        if was == checkout.store_dir or read_state(os.path.join(was, _IDENTITY)) != held:
+            return str(id_)
+    fresh = os.fsencode(f"{checkout.token()}{checkout.store_dir}")
+    return blake2b(fresh, digest_size=4).hexdigest()
+
+
+def _keep_id(checkout: Checkout) -> None:
+    identity = {"id": _store_id(checkout), "folder": checkout.store_dir}
+    if read_state(path := checkout.in_store(_IDENTITY)) != identity:
+        write_atomic(path, json.dumps(identity), sync=True)
 
 
 def _folder(checkout: Checkout | None) -> str:
