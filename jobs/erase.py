@@ -5,15 +5,15 @@ import shutil
 import time
 from collections.abc import Collection, Iterable
 from functools import partial
-from glob import escape, glob
 from typing import TYPE_CHECKING, Any
 
-from omni_memory.jobs import backups, keepsakes
+from omni_memory.jobs import backups, compacting, keepsakes
 from omni_memory.jobs.graph import SYNC, TIDY, stages
 from omni_memory.jobs.reading import open_reader
 from omni_memory.jobs.repair import set_aside_files
 from omni_memory.jobs.run import run_job
 from omni_memory.pipeline import shards
+from omni_memory.pipeline.stages.docs import remove_pages
 from omni_memory.pipeline.store import Store
 from omni_memory.schemas import entries
 from omni_memory.schemas.memory import ERASED, Memory
@@ -44,7 +44,7 @@ def delete(checkout: Checkout | None, memories: Iterable[Memory]) -> None:
 
 
 def erase(checkout: Checkout | None, ids: Collection[str]) -> None:
-    """Delete memories, their duplicates, and what extractors quoted of them, everywhere."""
+    """Delete memories, their duplicates and summaries, and what extractors quoted, everywhere."""
     worktrees = _worktrees(checkout) if checkout else []
     for worktree in worktrees:
         drain_inbox(worktree)
@@ -54,7 +54,8 @@ def erase(checkout: Checkout | None, ids: Collection[str]) -> None:
     folded = (
         m for m in stored.values() if m.superseded_by in ids and m.status_reason == "duplicate"
     )
-    eraser = _Eraser([*named, *folded], quoted=True)
+    summaries = (m for m in stored.values() if _summarises(m, ids))
+    eraser = _Eraser([*named, *folded, *summaries], quoted=True)
     eraser.rewrite(checkout)
     backups.rewrite_all(eraser.cleaned)
     projects = [checkout] if checkout else []
@@ -105,6 +106,12 @@ class _Eraser:
         return value
 
 
+def _summarises(memory: Memory, ids: Collection[str]) -> bool:
+    return any(
+        link["relation"] == compacting.RELATION and link["id"] in ids for link in memory.links
+    )
+
+
 def _texts(memory: Memory) -> list[str]:
     quotes = (source.get("quote") or "" for source in memory.sources)
     return [memory.text, *(revision["text"] for revision in memory.revisions), *quotes]
@@ -117,20 +124,21 @@ def _blank(memory: Memory) -> Memory:
 
 
 def _worktrees(checkout: Checkout) -> list[Checkout]:
+    """A copy of a repository still lists the worktrees of the original."""
     roots = (root for root in refs.worktree_roots(checkout) if root != checkout.root)
-    return [checkout, *(Checkout(root) for root in roots if os.path.exists(root))]
+    others = (Checkout(root) for root in roots if os.path.exists(root))
+    return [checkout, *(other for other in others if other.store_dir == checkout.store_dir)]
 
 
 def _wash(checkout: Checkout, ids: Collection[str]) -> None:
     """Remove what was made from the journal in every worktree, and make it again in this one."""
-    had_pages = bool(_pages(checkout))
+    had_pages = remove_pages(checkout)
     run_job(checkout, "erase", stages=stages("fold"))
     with Store(checkout) as db:
         db.drop(_WORDY)
         for worktree in _worktrees(checkout):
             _retract(worktree, ids)
-            for path in _pages(worktree):
-                remove(path)
+            remove_pages(worktree)
             if cache := worktree.owned("cache"):
                 shutil.rmtree(cache)
     keepsakes.scrub(checkout, ids)
@@ -140,11 +148,6 @@ def _wash(checkout: Checkout, ids: Collection[str]) -> None:
         db.compact()
         for path in set_aside_files(checkout):
             remove(path)
-
-
-def _pages(checkout: Checkout) -> list[str]:
-    cache = checkout.owned("cache")
-    return glob(os.path.join(escape(os.path.dirname(cache)), "*.md")) if cache else []
 
 
 def _retract(checkout: Checkout, ids: Collection[str]) -> None:

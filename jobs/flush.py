@@ -2,17 +2,17 @@
 
 import os
 import shutil
-from glob import escape, glob
 
 from omni_memory.jobs.backups import FLUSHED, back_up
 from omni_memory.jobs.graph import MAP
 from omni_memory.pipeline.llm import ledger
+from omni_memory.pipeline.stages.docs import remove_pages
 from omni_memory.pipeline.store import Store
 from omni_memory.pipeline.transcripts import cursors
 from omni_memory.workspace import clock
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.errors import UsageError
-from omni_memory.workspace.files import remove, write_atomic
+from omni_memory.workspace.files import write_atomic
 from omni_memory.workspace.journals import drain_inbox, journals
 
 SCOPES = ("all", "memory", "graph")
@@ -39,6 +39,5 @@ def flush(checkout: Checkout, scope: str) -> str:
         db.compact()
         if cache := checkout.owned("cache"):
             shutil.rmtree(cache)
-            for document in glob(os.path.join(escape(os.path.dirname(cache)), "*.md")):
-                remove(document)
+        remove_pages(checkout)
     return backup

@@ -9,7 +9,7 @@ from omni_memory.query.where import Where
 from omni_memory.schemas.memory import ORIGINS, Memory
 from omni_memory.workspace.checkout import FOLDER, Checkout
 from omni_memory.workspace.files import signature
-from omni_memory.workspace.journals import journals
+from omni_memory.workspace.journals import inbox_name, journals
 
 SIZE = 40
 #: A search lists this many at most: nobody pages further, and each one costs time.
@@ -54,7 +54,6 @@ def revision(checkout: Checkout) -> str:
     store = sorted(os.scandir(checkout.store_dir), key=lambda entry: entry.name)
     paths = [entry.path for entry in store if not entry.name.startswith("memory.")]
     paths += [journals(None)["global"].path]
-    paths += [
-        os.path.join(checkout.root, FOLDER, p) for p in ("cache/manifest.json", "inbox/journal")
-    ]
+    local = ("cache/manifest.json", f"inbox/{inbox_name(checkout)}")
+    paths += [os.path.join(checkout.root, FOLDER, path) for path in local]
     return blake2b(repr([checkout.head(), *map(signature, paths)]).encode()).hexdigest()[:16]

@@ -75,6 +75,7 @@ class Publication:
 
     def __init__(self, checkout: Checkout | None) -> None:
         self.cache = checkout.owned("cache") if checkout else None
+        self._checkout = checkout
         self.manifest = self._read()
         self._parts: dict[str, Part | None] = {}
 
@@ -116,8 +117,13 @@ class Publication:
         return os.path.join(self.cache, listing["folder"]) if self.cache and listing else None
 
     def _read(self) -> dict[str, Any]:
-        manifest = read_state(os.path.join(self.cache, MANIFEST)) if self.cache else {}
-        return manifest if manifest.get("layout") == LAYOUT else {}
+        """The manifest carries the token too, since git writes over ignored files in a pull."""
+        checkout = self._checkout
+        if not (checkout and self.cache and (path := checkout.local("cache", MANIFEST))):
+            return {}
+        manifest = read_state(path)
+        is_ours = manifest.get("token") == checkout.token()
+        return manifest if is_ours and manifest.get("layout") == LAYOUT else {}
 
     def _altered(self, name: str) -> dict[str, tuple[list[int], list[int]]] | None:
         """Return the files that are not as listed, each with its marks then and now."""

@@ -30,9 +30,16 @@ def blob_id(content: bytes, like: str | None = None) -> str:
 
 
 def read_file(checkout: Checkout, path: str) -> bytes | None:
-    """Return a worktree file up to just past the size limit, or None if it is no readable file."""
-    full = os.path.join(checkout.root, path)
-    if os.path.islink(full) or not os.path.isfile(full) or not os.access(full, os.R_OK):
+    """Return a worktree file up to just past the size limit, or None if it is no readable file.
+
+    A teammate's anchor may name any path, so no link is followed and git's folder is not read.
+    """
+    full = checkout.root
+    for part in path.split("/"):
+        full = os.path.join(full, part)
+        if part.lower() in (".git", "..") or os.path.islink(full):
+            return None
+    if not os.path.isfile(full) or not os.access(full, os.R_OK):
         return None
     with open(full, "rb") as file:
         return file.read(MAX_FILE_BYTES + 1)

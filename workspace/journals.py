@@ -50,7 +50,7 @@ def record(
     except OSError as error:
         if error.errno not in _READ_ONLY or not checkout.token():
             raise
-        Journal(os.path.join(checkout.own("inbox"), "journal")).append(clean, timeout)
+        Journal(os.path.join(checkout.own("inbox"), inbox_name(checkout))).append(clean, timeout)
         return False
     return True
 
@@ -92,6 +92,11 @@ def has_inbox(checkout: Checkout) -> bool:
     return _inbox(checkout) is not None
 
 
+def inbox_name(checkout: Checkout) -> str:
+    """Git writes over ignored files in a pull, so the name is one that no commit could hold."""
+    return f"journal-{checkout.token()}"
+
+
 def _inbox(checkout: Checkout) -> Journal | None:
-    path = checkout.local("inbox", "journal")
+    path = checkout.local("inbox", inbox_name(checkout))
     return Journal(path) if path and os.path.exists(path) and checkout.owned("inbox") else None

@@ -8,8 +8,9 @@ from omni_memory.query.scope import Scope
 from omni_memory.schemas.tables.code import EDGES, PARSED, ROUTES, SYMBOLS
 from omni_memory.schemas.tables.memories import FRESHNESS, MEMORIES, TOPICS
 from omni_memory.schemas.tables.pages import PAGES
-from omni_memory.workspace.checkout import Checkout
-from omni_memory.workspace.files import read_bytes, write_atomic
+from omni_memory.workspace import git
+from omni_memory.workspace.checkout import FOLDER, Checkout
+from omni_memory.workspace.files import read_bytes, remove, write_atomic
 
 #: Each page's module in `pipeline.pages`, and its tables.
 _PAGES = {
@@ -32,9 +33,33 @@ def docs(ctx: Context) -> Outputs:
             row = {"name": name, "basis": basis, "text": _NOTICE + "\n\n".join(parts) + "\n"}
             renewed.append(row)
         path = os.path.join(folder, name)
-        if os.path.islink(path) or read_bytes(path) != row["text"].encode():
+        if not os.path.islink(path) and read_bytes(path) == row["text"].encode():
+            continue
+        if MEMORIES in tables and _is_tracked(ctx.checkout, name):
+            ctx.notes.append(
+                f"{FOLDER}/{name} is in git, and was not written since it may quote private "
+                "chats; `git rm --cached` it"
+            )
+        else:
             write_atomic(path, row["text"])
     return {PAGES: Delta(PAGES.of(renewed))}
+
+
+def remove_pages(checkout: Checkout) -> bool:
+    """Remove the pages that a build wrote, and no other file. Returns whether there were any."""
+    ours = [
+        path
+        for name in _PAGES
+        if (path := checkout.local(name)) and (content := read_bytes(path))
+        if content.startswith(_NOTICE.strip().encode()) or not _is_tracked(checkout, name)
+    ]
+    for path in ours:
+        remove(path)
+    return bool(ours)
+
+
+def _is_tracked(checkout: Checkout, name: str) -> bool:
+    return bool(git.fields(checkout.root, "ls-files", "-z", "--", f"{FOLDER}/{name}"))
 
 
 def _missing(checkout: Checkout) -> str:

@@ -37,7 +37,7 @@ def publish(ctx: Context) -> Outputs:
     parts = {source.name: result.listing for source, result in written.items()}
     if vectors := update_vectors(ctx, before, append="memories" in generations):
         parts["vectors"] = vectors
-    manifest = {"layout": LAYOUT, "parts": parts} | _worktree(ctx)
+    manifest = {"layout": LAYOUT, "token": ctx.checkout.token(), "parts": parts} | _worktree(ctx)
     if manifest != before.manifest:
         write_atomic(os.path.join(cache, MANIFEST), json.dumps(manifest))
     sweep(cache, _PARTS, keep=(listing["folder"] for listing in parts.values()))

@@ -1,6 +1,5 @@
 """The working tree's code as it is this moment, for writers that do not open the store."""
 
-import os
 from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -68,9 +67,7 @@ class Worktree:
         }
 
     def _file(self, path: str) -> File | None:
-        """An imported anchor may name a path behind a link, which could lead anywhere."""
-        folder = os.path.dirname(os.path.normpath(os.path.join(self.checkout.root, path)))
-        content = read_file(self.checkout, path) if os.path.realpath(folder) == folder else None
+        content = read_file(self.checkout, path)
         if content is None:
             return None
         blob = self.reader.blob(path)

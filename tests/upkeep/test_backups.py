@@ -174,3 +174,31 @@ def test_an_erased_mined_memory_is_not_mined_again(repo):
     assert mined.text not in [json.loads(line)["text"] for line in project.export().splitlines()]
     with pytest.raises(OmniError, match="erased"):
         project.restore(mined.id)
+
+
+def test_erasing_takes_summaries_along_and_leaves_other_files(repo, home):
+    project = started(repo).project
+    made = [
+        project.remember(f"On {system} the staging door opens with zanzibarqx.", kind="lesson")
+        for system in ("Linux", "macOS", "Windows")
+    ]
+    assert project.compact()
+    repo.write({".omni-memory/README.md": "How we use this folder."})
+    for memory in made:
+        project.forget(memory.id, erase=True)
+    assert files_holding("zanzibarqx", repo.path, home) == []
+    assert (repo.path / ".omni-memory/README.md").exists()
+
+
+def test_a_copy_has_its_own_backups_and_a_moved_repository_keeps_them(repo, tmp_path):
+    started(repo).project.remember("Refunds go through the ledger.")
+    repo.project.backup()
+    copy = Repo(shutil.copytree(repo.path, tmp_path / "copy"))
+    copy.project.remember("This is only an experiment.")
+    copy.project.backup()
+    assert repo.project.validate().ok
+
+    moved = Repo(repo.path.rename(tmp_path / "moved"))
+    (store(moved) / "journal").unlink()
+    moved.project.validate(repair=True)
+    assert served(moved) == {"Refunds go through the ledger."}
