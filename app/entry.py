@@ -24,6 +24,15 @@ def main() -> None:
 
         run_hook(path, args[1:])
         return
+    try:
+        _run_command(path, args)
+    except KeyboardInterrupt:  # before click was there to catch it
+        from omni_memory.workspace.errors import INTERRUPTED
+
+        sys.exit(INTERRUPTED)
+
+
+def _run_command(path: str, args: list[str]) -> None:
     if args[:1] == ["query"]:
         from omni_memory.quick import try_query
 

@@ -1,5 +1,7 @@
 """Errors that are shown to the user as one line. Each names its input and, if any, the remedy."""
 
+INTERRUPTED = "omni-memory: interrupted; what was finished is kept"
+
 
 class OmniError(Exception):
     exit_code = 1

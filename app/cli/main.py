@@ -9,7 +9,7 @@ import click
 from omni_memory.cli import commands
 from omni_memory.cli.kit import ALIASES, COMMANDS, SECTIONS
 from omni_memory.project import Project
-from omni_memory.workspace.errors import OmniError, describe
+from omni_memory.workspace.errors import INTERRUPTED, OmniError, describe
 from omni_memory.workspace.text import one_line
 
 _FIRST = ("build", "bind", "recall", "remember", "why", "status", "ui")
@@ -33,7 +33,7 @@ class Main(click.Group):
             click.echo(f"omni-memory: {one_line(describe(error))}", err=True)
             ctx.exit(error.exit_code if isinstance(error, OmniError) else 1)
         except KeyboardInterrupt:
-            click.echo("omni-memory: interrupted; what was finished is kept", err=True)
+            click.echo(INTERRUPTED, err=True)
             ctx.exit(1)
 
 

@@ -85,12 +85,20 @@ def test_a_build_that_is_killed_at_any_point_loses_nothing(repo, tmp_path, monke
     assert survived == texts(repo) | {kept.text}
 
 
-def test_ctrl_c_ends_a_build_with_one_line(repo):
+@pytest.mark.parametrize(
+    "moment",
+    [
+        "event == 'import' and args[0] == 'click'",
+        "event == 'subprocess.Popen' and 'ls-tree' in args[1]",
+    ],
+    ids=["starting", "scanning"],
+)
+def test_ctrl_c_ends_a_build_with_one_line(repo, moment):
     billing(repo).project.remember("Refunds need two approvals.")
     script = (
         "import os, signal, sys\n"
         "def interrupt(event, args):\n"
-        "    if event == 'subprocess.Popen' and 'ls-tree' in args[1]:\n"
+        f"    if {moment}:\n"
         "        os.kill(os.getpid(), signal.SIGINT)\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "sys.addaudithook(interrupt)\n"
