@@ -139,6 +139,9 @@ def _replace(reader: Reader, document: Document, new: dict[str, Memory]) -> "Ite
         for memory in reader.keyed(field, [document.path], _EVERY)
         if _is_from(memory, document.path)
     }
+    # An id is made from the document's path, so after a rename a passage is known by its text.
+    moved = {memory.text: memory.id for memory in earlier.values()}
+    new = {id_ if id_ in earlier else moved.get(m.text, id_): m for id_, m in new.items()}
     for id_, memory in new.items():
         old = earlier.get(id_)
         returning = old is not None and old.status_reason == REPLACED

@@ -1,7 +1,7 @@
 """What a job tells of its run."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 #: Told a stage's name, the work that it has done and its total, which is 0 while unknown.
@@ -33,6 +33,6 @@ class Report:
     details: dict[str, Any] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
-        fields = asdict(self)
-        details = fields.pop("details")
-        return fields | dict(details)
+        fields = asdict(replace(self, details={}))  # the details have forms of their own
+        del fields["details"]
+        return fields | self.details

@@ -15,7 +15,7 @@ from omni_memory.workspace.errors import NotFound, UsageError
 
 #: How many search results are read for a mention of the name.
 _SEARCHED = 50
-_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?::\d+)?")
+_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:(?::|-L?)\d+)?")
 #: A plain word, such as `total`, in a memory's text need not mean the function of that name.
 _IDENTIFIER = re.compile(r"\w[_./]\w|[a-z][A-Z]")
 

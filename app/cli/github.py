@@ -39,8 +39,8 @@ def headline(report: "Report") -> str:
         stale = report.details["counts"].get("stale", 0)
         return f"{plural(stale, 'memory is', 'memories are')} stale."
     touched = f"The change since {base} touches {plural(len(findings), 'memory', 'memories')}"
-    made = f", and makes {blocking:,} remembered, shared or locked stale." if blocking else "."
-    return one_line(touched + made)
+    broken = f"{blocking:,} remembered, shared or locked {'one' if blocking == 1 else 'ones'}"
+    return one_line(touched + (f", and makes {broken} stale." if blocking else "."))
 
 
 def _annotation(finding: "Finding", failed: bool) -> str:

@@ -7,6 +7,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from omni_memory.workspace.errors import OmniError
@@ -19,6 +20,12 @@ MAX_MARKUP_BYTES = 50_000_000
 
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\n[\w-]+ ?[:=].*?\n\1\n", re.DOTALL)
 _UNDERLINED = re.compile(r"(?:[=~^#*-]{3,}\n)?(\S[^\n]*)\n([=~^#*-])\2{2,}(?:\n|\Z)")
+_ASCIIDOC_HEADING = re.compile(r"(={1,6}) ([^\n=]+)(?:\n|\Z)")
+_HEADING_TAG = re.compile(r"h\d")
+#: Anything else in angle brackets is text, as in `List<String>` or `<your name>`.
+_INLINE_MARKUP = re.compile(
+    r"(?i)<(?:!--|/|[^<>]*[=/]|(?:[abiups]|br|code|del|em|ins|kbd|mark|small|span|strong|su[bp])>)"
+)
 _UNSEEN_TAGS = ("script", "style", "head", "nav", "footer", "template", "noscript", "svg", "button")
 _BLOCK_TAGS = {
     *("p", "div", "li", "tr", "dt", "dd", "pre", "blockquote", "section", "article", "main"),
@@ -60,7 +67,7 @@ def read_document(path: str) -> list[Block]:
             if text := block.text.encode(errors="replace").decode().replace("\0", "").strip():
                 blocks.append(block._replace(text=text))
     except ModuleNotFoundError as error:
-        if error.name not in ("bs4", "docx", "pypdf"):
+        if error.name not in ("bs4", "docx", "lxml", "pypdf"):
             raise
         raise Unreadable("needs an extra: pip install 'omni-memory[documents]'") from None
     return blocks
@@ -89,6 +96,8 @@ def _plain(content: bytes) -> Iterator[Block]:
         if heading := _UNDERLINED.match(paragraph):
             marks += [heading[2]] * (heading[2] not in marks)
             yield Block(heading[1], marks.index(heading[2]) + 1)
+        elif heading := _ASCIIDOC_HEADING.match(paragraph):
+            yield Block(heading[2], len(heading[1]))
         yield Block(paragraph[heading.end() :] if heading else paragraph)
 
 
@@ -118,13 +127,28 @@ def _markdown(content: bytes) -> Iterator[Block]:
             header = []
         elif token.type in ("fence", "code_block"):
             yield Block(token.content)
+        elif token.type == "list_item_close":
+            bullet = ""
         elif token.type == "html_block":
             yield Block(re.sub(r"(?s)<!--.*?(?:-->|\Z)|<[^<>]*>", "", token.content))
 
 
 def _inline(token: Any) -> str:
+    """A link to the web keeps its address, which is often the very thing to remember."""
     forms = {"text": "{}", "code_inline": "`{}`", "softbreak": " ", "hardbreak": " "}
-    return "".join(forms.get(part.type, "").format(part.content) for part in token.children or ())
+    words: list[str] = []
+    address, start = "", 0
+    for part in token.children or ():
+        if part.type == "link_open":
+            address, start = part.attrs["href"], len(words)
+        elif part.type == "link_close" and "://" in address:
+            label = "".join(words[start:])
+            words += [f" ({address})"] if label and "://" not in label else []
+        elif part.type == "html_inline" and not _INLINE_MARKUP.match(part.content):
+            words.append(part.content)
+        else:
+            words.append(forms.get(part.type, "").format(part.content))
+    return "".join(words)
 
 
 def _row(header: list[str], cells: list[str]) -> str:
@@ -137,9 +161,10 @@ def _row(header: list[str], cells: list[str]) -> str:
 def _html(content: bytes) -> Iterator[Block]:
     from bs4 import BeautifulSoup, ParserRejectedMarkup
 
+    import_module("lxml")  # or Beautiful Soup would report its absence in words of its own
     _limit(len(content), MAX_MARKUP_BYTES, "bytes of markup")
     try:
-        page = BeautifulSoup(io.BytesIO(content), "html.parser")
+        page = BeautifulSoup(io.BytesIO(content), "lxml")  # which infers omitted end tags
     except ParserRejectedMarkup:
         raise Unreadable("is not HTML that can be read") from None
     for unseen in [*page(_UNSEEN_TAGS), *page(hidden=True), *page(class_="headerlink")]:
@@ -171,11 +196,11 @@ def _elements(root: Any) -> Iterator[Block]:
         name = node.name if isinstance(node, Tag) else None
         if node is None or name in _BLOCK_TAGS:
             text = "".join(words) if within == "pre" else " ".join("".join(words).split())
-            yield Block(text.strip("; "), int(within[1]) if re.fullmatch(r"h\d", within) else 0)
+            yield Block(text.strip("; "), int(within[1]) if _HEADING_TAG.fullmatch(within) else 0)
             words = []
         if name in _BLOCK_TAGS:
             waiting.append((None, block))
-            block = name or ""
+            block = block if _HEADING_TAG.fullmatch(block) else name or ""
         if name:
             words += {"br": ["\n"], "td": ["; "], "th": ["; "]}.get(name, [])
             waiting += [(child, block) for child in reversed(node.contents)]

@@ -1,3 +1,16 @@
+; `TEST(Suite, Name) {}` and its kin, which the grammar takes for functions named after the macro.
+(function_definition
+  !type
+  declarator: (function_declarator
+    declarator: (identifier) @macro
+    parameters: [
+      (parameter_list . (parameter_declaration type: (_) @name !declarator) .)
+      (parameter_list
+        . (parameter_declaration type: (_) @owner !declarator)
+        . (parameter_declaration type: (_) @name !declarator) .)])
+  body: (_) @body
+  (#match? @macro "^([A-Z]+_)*TEST(_[A-Z]+)*$")) @definition.function
+
 (namespace_definition name: (_) @name) @namespace
 (class_specifier name: (_) @name body: (_) @body) @definition.class
 (alias_declaration name: (_) @name type: (_) @type) @definition.type

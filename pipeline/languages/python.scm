@@ -4,6 +4,8 @@
 (function_definition name: (_) @name return_type: (_)? @type body: (_) @body) @definition.function
 (type_alias_statement . (type [(identifier) @name (generic_type (identifier) @name)])) @definition.type
 (assignment left: (identifier) @name type: (_)? @type right: (_)? @value) @definition.variable
+(module (assignment left: (pattern_list (identifier) @name)) @definition.variable)
+(module (augmented_assignment left: (identifier) @name) @definition.variable)
 
 [(lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @scope
 

@@ -10,6 +10,7 @@ FOLDER = os.path.dirname(__file__)
 
 Words = frozenset[str]
 _NONE: Words = frozenset()
+_MAX_SHEBANG = 256
 
 
 class Rules(NamedTuple):
@@ -20,18 +21,22 @@ class Rules(NamedTuple):
     family: str
     extensions: Words
     queries: list[str]
+    interpreters: Words = _NONE
 
     # Fingerprints
     comments: Words = _NONE
     strings: Words = _NONE
     interpolations: Words = _NONE
     joined_strings: Words = _NONE
+    dedented: Words = _NONE
     groups: Words = _NONE
     bare_lists: Words = _NONE
     tuples: Words = _NONE
     bare_blocks: Words = _NONE
     flat: Words = _NONE
+    separated: Words = _NONE
     prose: Words = _NONE
+    unparsed: Words = _NONE
     bare_keys: Words = _NONE
     numbers: Words = _NONE
     ignored: Words = _NONE
@@ -43,6 +48,7 @@ class Rules(NamedTuple):
     nested_functions: bool = True
     wrappers: Words = _NONE
     attributes: Words = _NONE
+    trailers: Words = _NONE
     public: str = ""
     private: str = ""
     constant: str = ""
@@ -99,10 +105,20 @@ def _by_extension() -> dict[str, Rules]:
     return {suffix: rules for rules in grammars().values() for suffix in rules.extensions}
 
 
-def rules_for(path: str) -> Rules | None:
+def rules_for(path: str, content: bytes = b"") -> Rules | None:
     """Return the rules for a file, or None if it is known only at file level."""
-    _, dot, extension = path.rpartition(".")
-    return _by_extension().get(extension.lower()) if dot else None
+    if has_extension(path):
+        return _by_extension().get(path.rpartition(".")[2].lower())
+    if not content.startswith(b"#!"):
+        return None
+    words = content[2:_MAX_SHEBANG].partition(b"\n")[0].decode(errors="replace").split()
+    programs = (word.rpartition("/")[2].rstrip("0123456789.") for word in words)
+    return next((r for p in programs for r in grammars().values() if p in r.interpreters), None)
+
+
+def has_extension(path: str) -> bool:
+    """A file without one may be a script, whose first line names its language."""
+    return "." in path.rpartition("/")[2]
 
 
 def version() -> str:

@@ -40,7 +40,8 @@ def extract(grammar: Grammar, content: bytes, full: bool) -> Outline:
         for role in ("comment", "docstring")
     )
     marked = (node for scope in reading.defined for node in scope.nodes)
-    tokens = Tokens(grammar, source, marked, [node for node, _ in docstrings])
+    dropped = [match.node for role in ("docstring", "layout") for match, _ in reading.found[role]]
+    tokens = Tokens(grammar, source, marked, dropped)
     fingerprint = tokens.read(root)
     exported = {text_of(match.node) for match, _ in reading.found["export"]}
     symbols = tuple(read_symbols(reading.defined, exported, tokens, source, rules))

@@ -17,6 +17,7 @@ Captures = dict[str, list[Node]]
 _ROLES = (
     *("route", "mount", "definition", "namespace", "extension", "scope", "package"),
     *("import", "use", "field", "local", "base", "export", "call", "comment", "docstring"),
+    "layout",
 )
 
 

@@ -15,7 +15,7 @@ def outlines(sources: Mapping[Key, tuple[str, bytes]], *, full: bool = False) ->
     found: dict[Key, Outline] = {}
     jobs: dict[Key, tuple[str, bytes]] = {}
     for key, (path, content) in sources.items():
-        rules = rules_for(path)
+        rules = rules_for(path, content)
         if rules is None:
             found[key] = plain_outline(content)
         elif len(content) > MAX_FILE_BYTES:

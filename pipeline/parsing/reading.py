@@ -12,6 +12,7 @@ from omni_memory.pipeline.parsing.routes import inline_handler
 from omni_memory.pipeline.parsing.scopes import Binding, Scope, clean_name
 from omni_memory.pipeline.parsing.symbols import extent
 
+_COLLECTED = ("call", "base", "export", "comment", "docstring", "layout", "route", "mount")
 _FILE_LEVEL = ("file", "module", "namespace")
 #: Parts of a pattern that bind no name: a default, a key, a type, a constructor.
 _NOT_BOUND = ("right", "key", "type")
@@ -28,10 +29,7 @@ class Reading:
         self.defined: list[Scope] = []
         self.opens: list[tuple[Chain, Scope]] = []
         self.imports: list[tuple[Chain, Scope, int]] = []
-        self.found: dict[str, list[tuple[Match, Scope]]] = {
-            role: []
-            for role in ("call", "base", "export", "comment", "docstring", "route", "mount")
-        }
+        self.found: dict[str, list[tuple[Match, Scope]]] = {role: [] for role in _COLLECTED}
         #: The symbols made for routes' anonymous handlers, by node id, and those yet to be met.
         self.handlers: dict[int, str] = {}
         self._handlers: dict[int, str] = {}
@@ -63,7 +61,7 @@ class Reading:
             return None  # an earlier pattern took it
         if "member" in match.pattern.settings and scope.kind not in VALUES:
             return None  # of an object that is not itself a symbol
-        self._last_defined = name_node.id
+        self._last_defined = (match.get("macro") or name_node).id
         kind, name = match.pattern.detail, clean_name(text_of(name_node))
         if scope.match and scope.match.node == match.node and scope.parent:
             scope = scope.parent  # one declaration of several names

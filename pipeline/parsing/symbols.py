@@ -20,7 +20,7 @@ _ANNOTATIONS = re.compile(r"^(?:@[\w.]+(?:\([^()]*(?:\([^()]*\)[^()]*)*\))? |\[[
 
 
 def extent(node: Node, rules: Rules) -> list[Node]:
-    """Return a definition with what belongs to it: `export`, decorators, attributes."""
+    """Return a definition with what belongs to it: `export`, decorators, a getter."""
     while rules.wrappers and (parent := node.parent) and parent.type in rules.wrappers:
         if sum(child.type == node.type for child in parent.named_children) > 1:
             break
@@ -30,6 +30,10 @@ def extent(node: Node, rules: Rules) -> list[Node]:
         if before.type in rules.attributes:
             nodes.insert(0, before)
         before = before.prev_named_sibling
+    while rules.trailers and (after := nodes[-1].next_named_sibling):
+        if after.type not in rules.trailers:
+            break
+        nodes.append(after)
     return nodes
 
 
@@ -62,7 +66,8 @@ def read_symbols(
 def _signature(scope: Scope, source: bytes) -> str:
     """Return the text up to the body. A value is left out: it may be long, or a secret."""
     assert scope.match
-    node, whole = scope.match.node, scope.nodes[-1]
+    node = scope.match.node
+    whole = next(part for part in scope.nodes if part.end_byte >= node.end_byte)
     stop = scope.match.get("value" if scope.kind in VALUES else "body")
     start = node.start_byte if source.startswith(b"@", whole.start_byte) else whole.start_byte
     end = stop.start_byte if stop else node.end_byte

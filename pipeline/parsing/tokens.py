@@ -19,7 +19,9 @@ _QUOTED = re.compile(rb"""([A-Za-z]{0,3})("{3}|'{3}|["'`])(.*)\2""", re.DOTALL)
 _PLAIN = re.compile(rb"""(["'])([^"'\\$#{`]*)\1""")
 #: Not a terminator or a line continuation.
 _GAP_WORD = re.compile(rb"(?:[^\s;\\]|\\(?!\n))+")
-_ESCAPE = re.compile(rb"\\([xu][0-9A-Fa-f]{2,4}|.)", re.DOTALL)
+_ESCAPE = re.compile(rb"\\(x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|.)", re.DOTALL)
+#: A comment, or else a token, of C.
+_C_TOKEN = re.compile(rb"""//.*|/\*(?s:.*?)\*/|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|[^\s\\])""")
 _WORD = re.compile(rb"""(["'])([A-Za-z_$][\w$]*)\1""")
 _DECIMAL = re.compile(rb"(\d*)\.(\d*?)0*(e.*)?")
 _PLAIN_ESCAPES = {b'"': b'"', b"'": b"'", b"\n": b"", b"n": b"\n"}
@@ -141,6 +143,16 @@ class Tokens:
         self._inside(node)
         self._out[before:] = [token for token in self._out[before:] if token != _END]
 
+    def _separated(self, node: Node) -> None:
+        """A list in which an item may be left out, so that its separators count."""
+        children = node.children
+        for child, after in zip(children, [*children[1:], node], strict=True):
+            if child.type not in self._rules.ignored:
+                self._visit(child)
+            elif child.type != "," or after.type not in (")", "]"):
+                self._out.append(self._text(child))
+        self._out.append(_END)
+
     def _bare_key(self, node: Node) -> None:
         key, *rest = node.children
         if word := _WORD.fullmatch(self._text(key)):
@@ -161,6 +173,9 @@ class Tokens:
 
     def _prose(self, node: Node) -> None:
         self._out += self._text(node).split()
+
+    def _unparsed(self, node: Node) -> None:
+        self._out += filter(None, _C_TOKEN.findall(self._text(node)))
 
     def _string(self, node: Node) -> None:
         if plain := _PLAIN.fullmatch(self._source, node.start_byte, node.end_byte):
@@ -188,6 +203,8 @@ class Tokens:
                 position = child.end_byte
                 holes.append(child)
         text += self._source[position : node.end_byte]
+        if node.type in self._rules.dedented and b"\n" in text:
+            text = _without_margin(text)
         quoted = _QUOTED.fullmatch(text)
         if not quoted:
             return b"", text
@@ -206,6 +223,13 @@ class Tokens:
         return self._source[node.start_byte : node.end_byte]
 
 
+def _without_margin(text: bytes) -> bytes:
+    """The lines between a literal's opening and its closing move with the code around it."""
+    opening, *lines, closing = text.split(b"\n")
+    margin = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
+    return b"\n".join([opening, *(line[margin:] for line in lines), closing.lstrip()])
+
+
 def _unescaped(escape: re.Match[bytes]) -> bytes:
     return escape[0].lower() if len(escape[1]) > 1 else _PLAIN_ESCAPES.get(escape[1], escape[0])
 
@@ -220,7 +244,7 @@ def _punctuation(grammar: Grammar) -> dict[int, tuple[bytes, ...]]:
     return {
         kind: () if name in ignored else (name.encode(),)
         for kind, name in names.items()
-        if name in _PUNCTUATION
+        if name in _PUNCTUATION or name.startswith("#")  # `#  if` is `#if`
     }
 
 
@@ -240,6 +264,8 @@ def _handlers(grammar: Grammar) -> dict[int, Callable[[Tokens, Node], None]]:
             (rules.tuples, Tokens._tuple),
             (rules.bare_blocks, Tokens._bare_block),
             (rules.flat, Tokens._flat),
+            (rules.separated, Tokens._separated),
+            (rules.unparsed, Tokens._unparsed),
             (rules.prose, Tokens._prose),
         )
         for node_type in node_types

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 import pyarrow as pa
 
 from omni_memory.pipeline.collector import collector_paused
-from omni_memory.pipeline.languages.rules import grammars, rules_for
+from omni_memory.pipeline.languages.rules import grammars
 from omni_memory.pipeline.linking.changes import cues_of_change
 from omni_memory.pipeline.linking.code import READ, Code, keys
 from omni_memory.pipeline.linking.edges import Edge, edges_of
@@ -48,7 +48,8 @@ def link(ctx: Context) -> Outputs:
         ctx.progress(start, len(paths))
         rows, cues = [], []
         for path, uses in code.uses(paths[start : start + _BATCH]).items():
-            own_edges, own_routes = _link_file(resolvers, path, uses)
+            grammar = code.outlines[path].partition(":")[2]
+            own_edges, own_routes = _link_file(resolvers, path, grammar, uses)
             rows += own_edges
             declared += own_routes
             cues.append((path, code.outlines[path], code.take_cues()))
@@ -65,14 +66,13 @@ def link(ctx: Context) -> Outputs:
 
 
 def _link_file(
-    resolvers: Mapping[str, Resolver], path: str, stored: str | None
+    resolvers: Mapping[str, Resolver], path: str, grammar: str, stored: str | None
 ) -> tuple[list[Edge], list[Declared]]:
     is_manifest = path.rpartition("/")[2] in MANIFESTS
     scripts = scripts_in(resolvers["python"], path) if is_manifest else []
-    rules = rules_for(path)
-    if not (rules and stored):
+    if not stored:
         return [], scripts
-    resolver, uses = resolvers[rules.grammar], json.loads(stored)
+    resolver, uses = resolvers[grammar], json.loads(stored)
     return edges_of(resolver, path, uses), declared_in(resolver, path, uses["routes"]) + scripts
 
 

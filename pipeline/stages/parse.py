@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from omni_memory.pipeline.collector import collector_paused
 from omni_memory.pipeline.contents import read_contents
-from omni_memory.pipeline.languages.rules import rules_for, version
+from omni_memory.pipeline.languages.rules import has_extension, rules_for, version
 from omni_memory.pipeline.parsing.outline import Outline
 from omni_memory.pipeline.parsing.outlines import outlines
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
@@ -32,7 +32,9 @@ def parse(ctx: Context) -> Outputs:
     changed = ctx.db.rows(_CHANGED)
     if not changed:
         return {}
-    files = {path: _describe(path, blob) for path, blob in changed if blob}
+    bare = {blob: path for path, blob in changed if blob and not has_extension(path)}
+    scripts = read_contents(ctx.checkout, bare) if bare else {}
+    files = {path: _describe(path, blob, scripts.get(blob, b"")) for path, blob in changed if blob}
     wanted = {file["outline"]: file for file in files.values()}
     kept = ctx.db.sql(
         "SELECT id, fingerprint, skipped, symbols FROM outlines WHERE id IN (FROM ids)",
@@ -61,8 +63,8 @@ def parse(ctx: Context) -> Outputs:
     }
 
 
-def _describe(path: str, blob: str) -> dict[str, Any]:
-    rules = rules_for(path)
+def _describe(path: str, blob: str, content: bytes) -> dict[str, Any]:
+    rules = rules_for(path, content)
     outline = f"{blob}:{rules.grammar}" if rules else blob
     return {"path": path, "blob": blob, "language": rules and rules.language, "outline": outline}
 
@@ -113,7 +115,7 @@ def _note_skipped(ctx: Context, parsed: pa.Table) -> None:
 STAGE = Stage(
     "parse",
     "Find the symbols, fingerprints and comments of each new file content.",
-    f"4:{version()}",
+    f"5:{version()}",
     parse,
     inputs=(FILES,),
     outputs=(SYMBOLS, PARSED, OUTLINES, COMMENTS),

@@ -1,6 +1,7 @@
 """Dropping the shared derived rows that no worktree reaches. All can be worked out again."""
 
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
+from omni_memory.pipeline.staleness import excerpts
 from omni_memory.schemas.tables.code import COMMENTS, OUTLINES
 from omni_memory.schemas.tables.files import BLOBS, FILES
 from omni_memory.schemas.tables.memories import MEMORIES
@@ -24,22 +25,30 @@ def prune(ctx: Context) -> Outputs:
     present = {(name, layout) for _, name, layout in listed}
     outputs = {}
     for table, (column, roots) in _ROOTS.items():
-        reached = [
-            f'SELECT {value} FROM {home}."{name}"'
-            for root, value in roots.items()
-            for home, name, layout in listed
-            if (name, layout) == (root.name, root.layout)
-        ]
+        reached = _reached(listed, roots)
         if reached and (table.name, table.layout) in present:
             rows = ctx.db.rows(
                 f"""SELECT DISTINCT "{table.key}" FROM {table.name} t
-                ANTI JOIN ({" UNION ALL ".join(reached)}) r(value) ON r.value = t."{column}" """
+                ANTI JOIN ({reached}) r(value) ON r.value = t."{column}" """
             )
             outputs[table] = Delta(table.of(), drop=[key for (key,) in rows])
-    dropped = (f"{len(d.drop):,} of {table.name}" for table, d in outputs.items() if d.drop)
-    if said := ", ".join(dropped):
+    dropped = {table.name: len(delta.drop) for table, delta in outputs.items()}
+    if pinned := _reached(listed, {MEMORIES: "unnest(anchors).fingerprint"}):
+        wanted = {fingerprint for (fingerprint,) in ctx.db.rows(pinned)}
+        dropped["pinned copies"] = excerpts.discard(ctx.checkout, keep=wanted)
+    if said := ", ".join(f"{count:,} of {name}" for name, count in dropped.items() if count):
         ctx.notes.append(f"dropped {said}")
     return outputs
+
+
+def _reached(listed: list[tuple[str, str, str]], roots: dict[Table, str]) -> str:
+    """Return a query for the roots' values in every worktree, or nothing if none has them."""
+    return " UNION ALL ".join(
+        f'SELECT {value} FROM {home}."{name}"'
+        for root, value in roots.items()
+        for home, name, layout in listed
+        if (name, layout) == (root.name, root.layout)
+    )
 
 
 STAGE = Stage(

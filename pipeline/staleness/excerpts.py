@@ -1,13 +1,14 @@
 """The text of pinned code, and the short diff that shows what became of it."""
 
 import os
-from collections.abc import Sequence
+import time
+from collections.abc import Container, Sequence
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from omni_memory.pipeline.parsing.outline import unify
-from omni_memory.pipeline.staleness.likeness import cut
-from omni_memory.workspace import git
+from omni_memory.pipeline.staleness.likeness import cut, skeleton
+from omni_memory.workspace import clock, git
 from omni_memory.workspace.blobs import MAX_FILE_BYTES
 from omni_memory.workspace.checkout import Checkout
 from omni_memory.workspace.files import read_bytes, write_atomic
@@ -45,6 +46,17 @@ def kept(checkout: Checkout, fingerprint: str) -> bytes | None:
     return read_bytes(checkout.in_store(_FOLDER, fingerprint))
 
 
+def discard(checkout: Checkout, keep: Container[str]) -> int:
+    """Delete and count the other copies. A recent one may be of a memory still being written."""
+    folder, before = checkout.in_store(_FOLDER), time.time() - clock.DAY
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    unused = (os.path.join(folder, name) for name in names if name not in keep)
+    old = [path for path in unused if os.path.getmtime(path) < before]
+    for path in old:
+        os.remove(path)
+    return len(old)
+
+
 def short_diff(old: bytes, new: bytes) -> str | None:
     """Show the first changed lines with one line around each run, and no secret."""
     if not _is_text(old) or not _is_text(new):
@@ -79,9 +91,20 @@ def _window(lines: list[str], start: int) -> list[str]:
     return [redact(line) if len(line) > _LINE_LENGTH else line for line in window]
 
 
+def _gist(lines: list[str]) -> bytes:
+    return skeleton("\n".join(lines).encode())
+
+
 def _changes(before: list[str], after: list[str]) -> list[str]:
+    """Runs that differ only in comments or layout give way to those that made the memory stale."""
+    groups = list(SequenceMatcher(None, before, after, autojunk=False).get_grouped_opcodes(1))
+    real = [
+        group
+        for group in groups
+        if _gist(before[group[0][1] : group[-1][2]]) != _gist(after[group[0][3] : group[-1][4]])
+    ]
     shown: list[str] = []
-    for group in SequenceMatcher(None, before, after, autojunk=False).get_grouped_opcodes(1):
+    for group in real or groups:
         shown += ["…"] if shown else []
         for tag, start, end, new_start, new_end in group:
             gone, come = before[start:end], after[new_start:new_end]

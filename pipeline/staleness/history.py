@@ -57,6 +57,20 @@ class History:
                 return path
         return None
 
+    @cached_property
+    def staged(self) -> dict[str, str]:
+        """The renames that are yet to be committed, as by `git mv`."""
+        if not self._tip:
+            return {}
+        diff = ("diff-index", "--cached", "--diff-filter=R", "--name-status", "-z")
+        fields = git.fields(self._past.root, *diff, self._renames, self._tip, "--")
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    @property
+    def _renames(self) -> str:
+        """Finding similar files would make a partial clone fetch them."""
+        return "-M100%" if self._past.partial else "-M"
+
     def arrival(self, commit: str) -> int | None:
         """Return the depth at which a commit joined this line, as itself or by a merge."""
         return self._depths[commit] if commit in self._depths else self._arrivals.get(commit)
@@ -85,8 +99,7 @@ class History:
 
     def _read(self) -> Iterator[bool]:
         """Take in one more commit each time."""
-        renames = "-M100%" if self._past.partial else "-M"
-        log = git.session(self._past.root, *_LOG, renames, self._tip or "", "--")
+        log = git.session(self._past.root, *_LOG, self._renames, self._tip or "", "--")
         fields = _fields(self._past.stack.enter_context(log)[1])
         for field in fields:
             if field.startswith(":") and self._oldest:

@@ -43,7 +43,10 @@ def _home(pin: Pinned, code: CodeMap, history: History) -> str | None:
         return str(known)
     if not known and pin.earlier.get("changed_at"):
         return None
-    return history.fate(pin.path, pin.commit)
+    committed = history.fate(pin.path, pin.commit)
+    if committed and os.path.lexists(os.path.join(pin.checkout.root, committed)):
+        return committed
+    return history.staged.get(committed or pin.path, committed)
 
 
 def _outside_file_set(pin: Pinned) -> bool:

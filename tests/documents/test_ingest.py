@@ -57,12 +57,14 @@ def test_a_forgotten_passage_stays_forgotten_and_a_locked_one_stays(repo):
     assert list(texts(repo)) == [uploads.text]
 
 
-def test_a_renamed_file_replaces_the_passages_of_its_old_name(repo):
+def test_the_passages_of_a_renamed_file_keep_their_ids_and_verdicts(repo):
     repo.commit("Start", {"guide.md": GUIDE})
     counts(repo)
+    kept, forgotten = texts(repo).values()
+    repo.project.forget(forgotten.id)
     repo.commit("Rename", {"guide.md": None, "manual.md": GUIDE})
-    assert counts(repo, "manual.md") == (2, 0, 2)
-    assert [memory.sources[0]["ref"] for memory in repo.project.list()] == ["manual.md"] * 2
+    assert counts(repo, "manual.md") == counts(repo, "manual.md") == (0, 2, 0)
+    assert [(m.id, m.sources[0]["ref"]) for m in repo.project.list()] == [(kept.id, "manual.md")]
 
 
 def test_a_folder_skips_what_is_ignored_or_unreadable_but_a_named_file_stops_all(repo):

@@ -23,7 +23,7 @@ title: Runbook
 
 ## Backups
 
-Backups run **nightly**, see [the plan](https://example.invalid/plan).
+Backups run **nightly**, see [the plan](plan.md).
 <!-- a draft -->
 
 ## Ports
@@ -170,3 +170,18 @@ def test_a_damaged_file_is_read_or_refused(read, name, at, cut, noise):
         assert "\n" not in str(error)
     else:
         assert all(passage.text.encode().strip() for passage in found)
+
+
+def test_html_may_leave_out_its_end_tags(read):
+    page = "<head><title>T</title><body><h2><div>Ports</div></h2><table><tr><th>api<tr><td>8080"
+    assert read("a.html", page) == [("Ports: api: 8080", "Ports")]
+
+
+def test_markdown_keeps_addresses_and_placeholders(read):
+    text = "Post <b>a</b> List<String> to [the hook](https://example.invalid/h).<br/>"
+    kept = "Post a List<String> to the hook (https://example.invalid/h)."
+    assert read("a.md", text) == [(kept, None)]
+
+
+def test_asciidoc_has_headings(read):
+    assert read("a.adoc", "= Ops\n\n== Limits\nIt is 5.") == [("Limits: It is 5.", "Ops > Limits")]

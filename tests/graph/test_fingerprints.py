@@ -29,6 +29,8 @@ _AROUND = {
     "kt": "fun f() {{\n{}\n}}\n",
     "swift": "func f() {{\n{}\n}}\n",
     "c": "int f() {{\n{}\n}}\n",
+    "cs": "class A {{ void f() {{\n{}\n}} }}\n",
+    "java": "class A {{ void f() {{\n{}\n}} }}\n",
 }
 SAME = [
     ("py", "return 'it\\'s'", 'return "it\'s"'),
@@ -49,8 +51,26 @@ SAME = [
     ("go", "g(1, 2); h()", "g(\n1,\n2,\n) // why\nh()"),
     ("rb", "g 'a', 1", 'g("a", 1)'),
     ("sh", "echo 'a' b; c", 'echo \\\n "a" b\nc'),
+    ("tsx", "return <p>a <b/></p>", 'return <p>\na{" "}\n{/* why */}\n<b /></p>'),
+    ("ts", "const [a] = b", "const [\na,\n] = b"),
+    ("c", 'g("ab");', 'g("a"\n"b");'),
+    ("c", "#define A(x) g(x,1<<2)", "#  define A(x) \\\n g(x, 1 << 2) // why"),
+    ("cs", "g();", "#region why\ng();\n#endregion"),
+    ("rb", "g(<<~X)\n  a\nX", "  g(<<~X)\n    a\n  X"),
+    ("java", 'g("""\n a\n """);', '  g("""\n   a\n   """);'),
 ]
 DIFFERENT = [
+    ("py", "return f'{a:.2f}'", "return f'{a:.3f}'"),
+    ("py", "return f'{a:{w}d}'", "return f'{a:{v}d}'"),
+    ("py", "return '\\x41B'", "return '\\x41b'"),
+    ("ts", "const [, a] = b", "const [a] = b"),
+    ("ts", "for (;a;) {}", "for (;;a) {}"),
+    ("go", "for a();; {}", "for ;;a() {}"),
+    ("rb", "a, = b", "a = b"),
+    ("c", '#define A "a b"', '#define A "a  b"'),
+    ("c", '#define A "//a"', '#define A "//b"'),
+    ("cs", "g(' ');", "g('\t');"),
+    ("java", 'g("""\n a\n b""");', 'g("""\n a\n c""");'),
     ("py", "return (a + b) * c", "return a + b * c"),
     ("py", "return a - (b - c)", "return a - b - c"),
     ("py", "return (a,)", "return (a)"),
@@ -83,8 +103,30 @@ DIFFERENT = [
 
 @pytest.mark.parametrize(("suffix", "one", "other"), SAME + DIFFERENT)
 def test_only_meaning_counts(suffix, one, other):
-    first, second = (prints(f"a.{suffix}", _AROUND[suffix].format(s))["f"] for s in (one, other))
-    assert (first == second) == ((suffix, one, other) in SAME)
+    first, second = (prints(f"a.{suffix}", _AROUND[suffix].format(s)) for s in (one, other))
+    name = "f" if "f" in first else "A.f"
+    assert (first[name] == second[name]) == ((suffix, one, other) in SAME)
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.py", "F = [0]\nF += [1]"),
+        ("a.py", "G, F = 0, 1"),
+        ("a.rb", "F = <<~X\n  1\nX\n"),
+        ("a.kt", "val F: Int\n    get() = 1\n"),
+        ("bin/tool", "#!/usr/bin/env -S python3.12 -u\nF = 1"),
+        ("v1.0/tool", "#!/bin/sh\nF=1"),
+    ],
+)
+def test_a_constant_covers_all_that_gives_it_its_value(name, source):
+    before, after = source.rsplit("1", 1)
+    assert prints(name, source)["F"] != prints(name, f"{before}2{after}")["F"]
+
+
+def test_each_test_macro_is_a_symbol():
+    source = "TEST(Tax, Rounds) {}\nTEST_F(Tax, Adds) {}\nBOOST_AUTO_TEST_CASE(sums) {}\n"
+    assert list(prints("a.cc", source)) == ["Tax.Rounds", "Tax.Adds", "sums"]
 
 
 _EXPRESSIONS = st.recursive(

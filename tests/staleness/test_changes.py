@@ -1,9 +1,12 @@
 """What makes a memory stale, what is followed, and which commit is named."""
 
+import os
+
 import pytest
 
 from omni_memory.pipeline.anchors import anchor_to
 from omni_memory.pipeline.parsing.outlines import outlines
+from omni_memory.pipeline.staleness.excerpts import short_diff
 from omni_memory.pipeline.store import Store
 from support.repo import Repo, files_holding
 from support.shop import CALLER, CHANGED, FILES, OTHER, TOTAL, checked, load, state, with_total
@@ -226,3 +229,37 @@ def test_checking_step_by_step_equals_checking_once(shop):
     shop.project.check()
     assert shop.project.list() == stepwise
     assert sorted(map(state, stepwise)) == ["changed", "changed", "removed", "renamed"]
+
+
+def test_a_script_is_read_by_its_first_line(repo):
+    script = "#!/usr/bin/env python3\ndef main():\n    step()\ndef step():\n    pass\n"
+    repo.commit(files={"bin/deploy": script})
+    memory = repo.project.remember("A step is idempotent.", symbols=["step"])
+    repo.write({"bin/deploy": script.replace("    step()", "    return step()")})
+    assert state(checked(repo, memory.id)) == "caller_changed"
+
+
+def test_a_file_that_is_renamed_and_edited_is_followed_before_the_commit(repo):
+    repo.commit(files={"a.sql": "select 1;\n" * 9})
+    memory = repo.project.remember("It runs nightly.", files=["a.sql"])
+    repo.git("mv", "a.sql", "b.sql")
+    repo.write({"b.sql": "select 2;\n"})
+    memory = checked(repo, memory.id)
+    assert (state(memory), memory.anchors[0]["path"]) == ("changed", "b.sql")
+
+
+def test_the_diff_shows_the_code_that_changed_and_not_the_comments():
+    old = "".join(f"    # old {n}\n    a()\n    b()\n    c()\n" for n in range(5)) + "    return 1"
+    diff = short_diff(old.encode(), old.replace("old", "new").replace("n 1", "n 2").encode())
+    assert diff == "  c()\n- return 1\n+ return 2"
+
+
+def test_gc_drops_the_copies_of_code_that_no_memory_is_pinned_to(repo, move_clock):
+    repo.write(with_total(TOTAL))
+    memory = repo.project.remember("Totals include the tax.", symbols=["total"])
+    repo.write(with_total(CHANGED))
+    [confirmed] = repo.project.confirm(memory.id)
+    move_clock(2)
+    repo.project.gc()
+    copies = os.listdir(repo.project.checkout.in_store("pinned"))
+    assert copies == [confirmed.anchors[0]["fingerprint"]]

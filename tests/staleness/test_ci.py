@@ -94,3 +94,9 @@ def test_a_fresh_clone_checks_shared_memories_and_accepts_a_shared_confirmation(
     shop.project.share()
     shop.commit("Confirm")
     assert in_ci("second") == {note: False}
+
+
+def test_json_gives_each_memory_with_its_place_and_whether_it_blocks(shop, note):
+    shop.write(with_total(CHANGED))
+    [found] = shop.json("check", "--base", "main", "--strict", code=1)["memories"]
+    assert [found[name] for name in ("id", "path", "line", "blocking")] == [note, "tax.py", 1, True]
