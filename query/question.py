@@ -78,12 +78,16 @@ class Lookup:
         self._asked = sum(self._specificity[term] for term in sorted(question.required))
         #: For each term to look for: the terms of the question that it stands for, with a weight.
         self.forms: dict[str, list[tuple[str, float]]] = {}
+        #: For a term that no document has, the longer ones that stand in: `oauth2` for `oauth`.
+        self._fuller: dict[str, list[str]] = {}
         loose = loose and len(question.emphasis) <= MAX_TERMS
         for term in self._telling():
             for form, share in self._forms(term, loose).items():
                 rarity = min(self.rarity(term), self.rarity(form)) ** scoring.RARITY_POWER
                 weight = share * rarity * question.emphasis[term]
                 self.forms.setdefault(form, []).append((term, weight))
+                if not self.holders(term) and form.startswith(term):
+                    self._fuller.setdefault(term, []).append(form)
 
     def holders(self, term: str) -> int:
         if term not in self._holders:
@@ -119,6 +123,9 @@ class Lookup:
     def overlap(self, counts: Mapping[str, float]) -> tuple[float, float]:
         """Return the share of the question that a text covers, and its worth as evidence."""
         shared = [(worth, counts[t]) for t, worth in self._specificity.items() if t in counts]
+        for forms in self._fuller.values():
+            if form := next((form for form in forms if form in counts), None):
+                shared.append((scoring.specificity(self.holders(form), self.total), counts[form]))
         prominent = sum(worth * scoring.prominence(count) for worth, count in shared)
         covered = sum(worth for worth, _ in shared)
         return covered / (self._asked or 1), scoring.evidence(prominent, self._asked)

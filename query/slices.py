@@ -96,11 +96,6 @@ def relevant(
     return block.close()
 
 
-def for_file(reader: Reader, path: str, exclude: Collection[str] = ()) -> Slice:
-    """Return the memories of a file and of the code that calls into it."""
-    return relevant(reader, files=[path], exclude=exclude)
-
-
 def _fill(
     reader: Reader, block: _Block, ranked: list[Memory], shown: set[str], unfetched: int
 ) -> None:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from omni_memory.query.slices import relevant
 from support.repo import Repo
 from support.searching import SHOP, at, ids, put
 
@@ -112,12 +113,11 @@ def test_a_report_reaches_the_memories_of_its_code(shop, report):
 
 def test_a_file_brings_only_its_own_and_its_callers_memories_once(shop):
     from omni_memory.query.reader import Reader
-    from omni_memory.query.slices import for_file
 
     reader = Reader(shop.project.checkout)
-    first = ids(for_file(reader, "billing/tax.py"))
+    first = ids(relevant(reader, files=["billing/tax.py"]))
     assert set(first) == {"in_tax", "levy", "in_caller"} and first[-1] == "in_caller"
-    assert for_file(reader, "billing/tax.py", exclude=first).text == ""
+    assert relevant(reader, files=["billing/tax.py"], exclude=first).text == ""
 
 
 def test_explain_shows_parts_that_add_up(shop):

@@ -134,3 +134,8 @@ def test_recall_lists_a_weak_match_until_the_store_shows_the_query_to_be_foreign
 def test_words_that_no_memory_has_raise_the_bar_only_in_a_large_store():
     assert familiarity(0, 100_000) == 1
     assert familiarity(0.5, 100_000) < 0.75 < 0.99 < familiarity(0.5, 1)
+
+
+def test_the_start_of_a_word_is_enough_where_no_memory_has_it_whole(repo):
+    project = put(repo, publish=False, a="OAuth2Client retries twice.", b="Платежи округляются.")
+    assert ids(project.query("oauth")) == ["a"] and ids(project.query("платеж")) == ["b"]
