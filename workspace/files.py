@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 _WINDOWS_TRIES = 100
 
 
-def read_bytes(path: str) -> bytes | None:
-    """Return a file's content, or None if there is no such file."""
+def read_bytes(path: str, most: int = -1) -> bytes | None:
+    """Return a file's content or the first `most` bytes of it, or None if there is no such file."""
     try:
         with open(path, "rb") as file:
-            return file.read()
+            return file.read(most)
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
 

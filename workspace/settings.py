@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
     from omni_memory.workspace.checkout import Checkout
 
+MAX_COMMITTED_BYTES = 100_000
+
 
 class Setting:
     """`committed` allows it in `.omni-memory/config.toml`; `private` keeps it to one repository."""
@@ -143,8 +145,10 @@ def _own_file(checkout: Checkout | None) -> str:
 
 def _committed(checkout: Checkout, path: str) -> dict[str, Any]:
     """Read the committed file by way of a copy in the store, which spares hooks the TOML reader."""
-    if not (content := read_bytes(path)):
+    if not (content := read_bytes(path, MAX_COMMITTED_BYTES + 1)):
         return {}
+    if len(content) > MAX_COMMITTED_BYTES:
+        raise OmniError(f"cannot read the settings in {path}: it is over 100 kB")
     allowed = " ".join(name for name, setting in SETTINGS.items() if setting.committed)
     mark = [len(content), crc32(content + allowed.encode())]
     copy_path = checkout.in_store(f"committed-settings@{checkout.worktree}.json")

@@ -9,7 +9,8 @@ import click
 
 from omni_memory.api.results import to_json
 from omni_memory.project import Project
-from omni_memory.workspace.errors import OmniError
+from omni_memory.schemas.memory import MAX_TEXT
+from omni_memory.workspace.errors import OmniError, UsageError
 from omni_memory.workspace.text import printable
 
 SECTIONS = (
@@ -89,6 +90,14 @@ def confirm(question: str, yes: bool) -> None:
     if not sys.stdin.isatty():
         raise OmniError("this deletes data and there is no terminal to ask on; pass -y to go ahead")
     click.confirm(question, abort=True, err=True)
+
+
+def piped_text() -> str:
+    """Read a text that is given on stdin."""
+    text = sys.stdin.read(MAX_TEXT + 1)
+    if len(text) > MAX_TEXT:
+        raise UsageError(f"stdin has more than the {MAX_TEXT:,} characters that a text may have")
+    return text.removeprefix("\ufeff")
 
 
 def _register(made: click.Command, section: str, aliases: tuple[str, ...]) -> None:

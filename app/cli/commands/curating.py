@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from omni_memory.cli import render
-from omni_memory.cli.kit import command
+from omni_memory.cli.kit import command, piped_text
 from omni_memory.project import Project
 from omni_memory.schemas.memory import KINDS, Memory
 from omni_memory.workspace.text import plural
@@ -38,7 +38,7 @@ def edit(
 ) -> Memory:
     """Change a memory; its earlier text is kept. With no TEXT or option, open an editor."""
     if text == "-":
-        text = sys.stdin.read()
+        text = piped_text()
     elif text is None and not kind and not tags and private is None:
         current = project.show(memory_id).text
         if not sys.stdin.isatty():

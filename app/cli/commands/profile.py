@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from omni_memory.cli import render
-from omni_memory.cli.kit import command, group
+from omni_memory.cli.kit import command, group, piped_text
 from omni_memory.project import Project
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def set_(project: Project, key: str, value: str | None, private: bool, allow: bo
     if value is None and sys.stdin.isatty():
         value = click.prompt("Value", hide_input=private, err=True)
     elif value in (None, "-"):
-        value = sys.stdin.read().removeprefix("\ufeff").rstrip("\r\n")
+        value = piped_text().rstrip("\r\n")
     return project.profile_set(key, value or "", private=private, allow=allow, ask=_ask)
 
 

@@ -1,6 +1,5 @@
 """recall, inject, query, similar, traverse, timeline, digest and stats."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -8,9 +7,9 @@ import click
 
 from omni_memory.api.searching import MODES, ORDERS
 from omni_memory.cli import render
-from omni_memory.cli.kit import command
+from omni_memory.cli.kit import command, piped_text
 from omni_memory.project import Project
-from omni_memory.schemas.memory import KINDS, MAX_TEXT, Memory
+from omni_memory.schemas.memory import KINDS, Memory
 from omni_memory.workspace.text import plural
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ _files = click.option(
 
 def _text(words: Sequence[str]) -> str:
     query = " ".join(words)
-    return sys.stdin.read(MAX_TEXT + 1) if query == "-" else query
+    return piped_text() if query == "-" else query
 
 
 def _sections(groups: Mapping[str, list[Memory]]) -> str:

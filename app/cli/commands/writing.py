@@ -1,13 +1,12 @@
 """remember, show, list, forget, restore, export and import."""
 
-import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from omni_memory.cli import render
-from omni_memory.cli.kit import command, confirm, yes_option
+from omni_memory.cli.kit import command, confirm, piped_text, yes_option
 from omni_memory.project import Project
 from omni_memory.schemas.memory import KINDS, Memory
 from omni_memory.workspace.journals import has_inbox
@@ -50,7 +49,7 @@ def _show_remembered(memory: Memory) -> str:
 @click.option("--replaces", metavar="ID", help="Supersede that memory.")
 def remember(project: Project, text: str, **details: Any) -> Memory:
     """Store a memory (also `store`). A TEXT of - is read from stdin."""
-    text = sys.stdin.read() if text == "-" else text
+    text = piped_text() if text == "-" else text
     memory = project.remember(text, **details)
     if memory.scope == "project" and has_inbox(project.checkout):
         click.echo(
