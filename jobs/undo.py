@@ -21,14 +21,13 @@ def undoable(
     change()
     reader = open_reader(checkout)
     reversals = [
-        (old.scope, entries.verdict("undone", new, **fields))
+        (old, entries.verdict("undone", new, **fields))
         for old in before
         if (new := reader.get(old.id)) and (fields := _changed(old, new))
     ]
 
     def undo() -> None:
-        for scope in dict(reversals):
-            journals.record(checkout, [entry for s, entry in reversals if s == scope], scope)
+        journals.record_each(checkout, reversals)
         if any("anchors" in entry["set"] for _, entry in reversals):
             refresh(checkout)  # only a check can say how the earlier anchors stand
 
