@@ -10,7 +10,8 @@ from omni_memory.pipeline.chats.findings import Finding
 from omni_memory.pipeline.chats.places import Places
 from omni_memory.pipeline.chats.standing import statement_id
 from omni_memory.pipeline.drafts import Drafts, is_untouched, place_of
-from omni_memory.pipeline.noise import rejection
+from omni_memory.pipeline.noise import NEVER, rejection
+from omni_memory.pipeline.prose import sentences
 from omni_memory.query.reader import Reader
 from omni_memory.schemas.index import last_name
 from omni_memory.schemas.memory import Memory, memory_id
@@ -54,7 +55,7 @@ class Keeper:
 
     def keep(self, finding: Finding, touched: Collection[str] = ()) -> Memory | None:
         """Store a finding. Anchors in the `touched` files, which its chat has edited, move on."""
-        if rejection(finding.text, finding.kind):
+        if _is_noise(finding):
             return None
         memory, said = self._memory(finding), finding.text.partition(" Context: ")[0]
         if earlier := self.drafts.get(memory.id):
@@ -113,3 +114,11 @@ class Keeper:
             if (current := self.drafts.get(rival.id)) and current.status == "active":
                 self.drafts.judge("conflicted", current, add={"conflicts": [memory.id]})
                 self.drafts.judge("conflicted", memory, add={"conflicts": [rival.id]})
+
+
+def _is_noise(finding: Finding) -> bool:
+    """A discussion was sifted by the sentence, and a rule's reason may be casually put."""
+    reason = rejection(finding.text, finding.kind)
+    if reason is None or reason in NEVER:
+        return reason is not None
+    return not finding.key and any(rejection(s, finding.kind) for s in sentences(finding.text)[:1])

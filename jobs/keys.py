@@ -45,6 +45,7 @@ def turn_on(
         settings.save(checkout, "llm_base_url", base_url)
     if key or (base_url and name != LOCAL):
         address = base_url or providers.from_environment(provider.address_variables)
+        address = address or (values["llm_base_url"] if name == LOCAL else "")
         providers.store_key(name, key or stored.get("key") or inherited, address)
     for task in providers.TASKS if model else ():
         settings.save(checkout, f"llm_{task}_model", f"{name}/{model}")

@@ -35,9 +35,15 @@ def compose(recap: list[str], points: list[str], limit: int) -> list[str]:
 def in_context(body: str, opening: list[str], limit: int = MAX_TEXT) -> str:
     """Add the problem that the discussion began with, which is why there is a decision at all."""
     idle = "|".join((wording.DANGLING, wording.NARRATION, wording.SMALL_TALK, wording.AMENDS))
-    told = (s for s in map(wording.bare, opening) if len(terms(s)) >= _MIN_TERMS)
-    problem = next((s for s in told if wording.is_firm(s) and not has(idle, s)), "")
+    told = [s for s in map(wording.bare, opening) if len(terms(s)) >= _MIN_TERMS]
+    stated = [s for s in told if wording.is_firm(s) and not has(idle, s)]
+    both = len(" ".join(stated[:2])) < _MAX_CONTEXT and not has(
+        wording.ERRAND, "".join(stated[1:2])
+    )
+    problem = " ".join(stated[: 1 + both]) or next(filter(wording.is_question, told), "")
     context = shorten(problem, _MAX_CONTEXT)
+    if context and has(wording.DANGLING, body):  # its "it" needs the problem before it
+        return wording.joined([context, body])
     if share(terms(problem), terms(body)) > 1 - _NEW or len(body + context) > limit:
         return body
     return f"{body} Context: {context}" if context else body
@@ -58,7 +64,8 @@ def _worth(point: str, known: set[str]) -> float:
     """Reasons and exact values are what a recap tends to lose."""
     binding = has(wording.NORM, point) or has(wording.ORDER, point)
     reasoned = has(wording.REASON, point) or has(_DASH, point)
-    marks = reasoned + binding + wording.has_value(point) - 2 * ("? " in point)
+    only_answers = "? " in point and not (reasoned or binding)
+    marks = reasoned + binding + wording.has_value(point) - 2 * only_answers
     return 1 - share(terms(point), known) + marks / 2
 
 

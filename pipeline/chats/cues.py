@@ -9,7 +9,17 @@ _ANYWHERE = (
     *("ll use", "rule", "in this ", "henceforth", "i like", "i want"),
 )
 #: These are common in any sentence, and make a rule only at its start or after `_LEADS`.
-_OPENING = ("never", "always", "don't ", "don’t ", "do not ")
+_OPENING = (
+    "never",
+    "always",
+    "don't ",
+    "don’t ",
+    "do not ",
+    "stop ",
+    "no ",
+    "make sure",
+    "be sure",
+)
 _LEADS = ("and", "but", "so", "then", "also", "please", "just", "we", "you", "must", "should")
 
 

@@ -30,7 +30,7 @@ def decisions(thread: Thread) -> Iterator[Finding]:
         lead = [] if n else recap
         if (lead or any(turn.decisive for turn in group)) and not _is_one_statement(group, lead):
             merged.update(turn.exchange.number for turn in group)
-            points = [p for t in group for p in (*t.points, *([] if recap else t.confirmed))]
+            points = [point for turn in group for point in (*turn.points, *turn.confirmed)]
             yield from _settled(group, lead, points, thread, main=not n)
     for turn in steps:
         yield from _standing(turn, explicit_only=turn.exchange.number in merged)
@@ -89,6 +89,7 @@ def _groups(steps: list[Turn], recap: list[str]) -> list[list[Turn]]:
             apart = len(turn.words) > _MIN_TERMS and share(turn.words, topic) < least
         else:
             replying = turn.corrects or turn.accepts or turn.question or not groups[0]
+            replying = replying or replies.proposes(turn.before)
             heard = terms(" ".join([*_heard(steps[:n]), *turn.before]))
             apart = turn.aside or (not replying and share(turn.words, heard) < _SAME_POINT)
         if turn.words and apart:
@@ -100,7 +101,7 @@ def _groups(steps: list[Turn], recap: list[str]) -> list[list[Turn]]:
 
 def _is_one_statement(group: list[Turn], recap: list[str]) -> bool:
     """Whether all that was laid down stands alone, as the prompt hook keeps it."""
-    stated = terms(" ".join(s.text for turn in group for s in turn.statements))
+    stated = terms(" ".join(" ".join(s.sentences) for turn in group for s in turn.statements))
     return not (recap and len(group) > 1) and all(turn.words <= stated for turn in group)
 
 

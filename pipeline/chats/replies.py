@@ -20,6 +20,14 @@ _PROPOSES = (
     r"|proposal|recommendation)(?: is to|:)) (?!be\b|like\b|love\b|need\b)"
 )
 _OFFERS = r"^(?:i|we) (?:can|could)\b|^(?:proposal|suggestion|plan)\b"
+_DID = (
+    r"^(?:i|we)(?:'ve| have)? (?:\w{2,}ed|wrote|rewrote|written|made|set|put|kept|built|split)\b"
+    r"(?<!need)(?<!noticed)|^(?:\S+ ){1,3}now \w+s\b"
+)
+#: "I've updated `f`: it…" is read as "`f`: it…".
+_REPORTED = r"^I(?:'ve| have)? \w+ed (?=\S+(?:: | so | to ))"
+_NARROWS = r"^(?:(?:yes|yeah|ok|okay|sure|fine)\W+(?:but )?)?(?:only|except|not (?:just|only)) "
+_APPROVES = r"\b(?:is|are|'s|looks?|sounds?) (?:\w+ )?(?:right|fine|good|correct|ok|okay)\b"
 _CHOSE = (
     r"^(?:i|we)(?:'ve| have)? (?:chose|chosen|used|kept|went with|opted|picked|switched|decided"
     r"|left)\b"
@@ -47,21 +55,22 @@ def summing_up(sentences: list[str]) -> tuple[list[str], bool]:
     return list(dropwhile(lambda s: has(wording.DANGLING, s), stated)), concludes
 
 
-def confirmation(sentences: list[str], settled: set[str]) -> list[str]:
-    """Return the sentences in which the assistant says again, in full, what it was just told."""
+def confirmation(sentences: list[str], settled: set[str], told: set[str]) -> list[str]:
+    """Return the sentences that restate what was just `settled`, or what was `told` before."""
     kept: list[str] = []
     follows = False
     for sentence in sentences:
         label = re.match(_RECAP, sentence)
         rule = _as_rule(_without_label(sentence, label.end()) if label else bare(sentence))
+        rule = capital(re.sub(_REPORTED, "", rule))
         words = terms(rule)
-        restates = share(words, settled) >= _RESTATES or share(settled, words) >= FAITHFUL
+        restates = share(words, settled | told) >= _RESTATES or share(settled, words) >= FAITHFUL
         binds = has(rf"{wording.NORM}|{wording.SHOULD}", rule) and wording.has_value(rule)
         if has(wording.DANGLING, rule):
             follows = follows and (restates or wording.has_value(rule))
         else:
             follows = (restates or binds) and len(words) >= _MIN_TERMS
-        follows = follows and states(rule) and not rule.endswith(":")
+        follows = follows and states(rule) and not has(r":$|^\w+ed (?:to )?\S+$", rule)
         if follows:
             kept.append(rule)
     return kept[:_MAX_CONFIRMING]
@@ -70,6 +79,27 @@ def confirmation(sentences: list[str], settled: set[str]) -> list[str]:
 def proposes(sentences: list[str]) -> bool:
     """Whether the assistant has put forward a way to do something."""
     return any(re.match(_PROPOSES, bare(s)) or has(_OFFERS, s) for s in sentences)
+
+
+def acts(sentences: list[str]) -> bool:
+    """Whether the assistant has done something, or put forward a way to."""
+    return proposes(sentences) or any(has(_DID, bare(s)) for s in sentences)
+
+
+def endorsed(before: list[str], reply: list[str]) -> list[str]:
+    """Return the clauses of a proposal that a reply approves of, or all that it only narrows."""
+    clauses = [c for s in reply for c in re.split(r"(?i)(?:^|,? )(?:but|except|though) ", s)]
+    liked = terms(" ".join(c for c in clauses[:1] if has(_APPROVES, c)))
+    disliked = terms(" ".join(clauses[1:]))
+    plans = [rule for s in map(bare, before) if (rule := _as_rule(s)) != s and states(rule)]
+    if has(_NARROWS, "".join(reply[:1])):
+        return [wording.joined([plan]) for plan in plans[-1:]]
+    parts = [part for plan in plans for part in re.split(r",? and |; ", plan)]
+    return [
+        wording.joined([capital(part)])
+        for part in parts
+        if len(terms(part) & liked) > 1 and not terms(part) & disliked - liked
+    ]
 
 
 def options(message: str) -> dict[str, str]:
@@ -113,7 +143,7 @@ def cites(sentence: str) -> bool:
 
 def states(sentence: str) -> bool:
     talk = has(wording.NARRATION, sentence) or has(wording.SMALL_TALK, sentence)
-    talk = talk or has(rf"{wording.MUSING}|^i \w+ed\b", sentence)
+    talk = talk or wording.muses(sentence) or has(r"^i \w+ed\b", sentence)
     return bool(terms(sentence)) and wording.is_firm(sentence) and not talk and not cites(sentence)
 
 

@@ -6,7 +6,7 @@ import re
 
 from omni_memory.pipeline import prose
 from omni_memory.pipeline.chats import wording
-from omni_memory.pipeline.chats.wording import DANGLING, REASON, bare, has, terms
+from omni_memory.pipeline.chats.wording import DANGLING, bare, has, terms
 from omni_memory.schemas.memory import Memory, branch_of, memory_id
 
 _REMEMBER = (
@@ -21,10 +21,16 @@ _LASTING = (
 _ABSOLUTE = (
     r"^(?:(?:in|for|on|when|before|after) [^,]{3,60}, )?(?:(?:we|you) (?:must |should )?)?"
     r"(?:never(?! mind| seen| heard| knew| thought)|always|(?:don't|do not) ever) (?!\w+ed\b|good"
-    r"|nice|a )\w|^in this (?:repo|repository|project|codebase|team),? (?:we|use|all|every)\b"
+    r"|nice|a )\w|^(?:make sure|be sure to) .*\b(?:every time|each time|always|never)\b"
+    r"|^in this (?:repo|repository|project|codebase|team),? (?:we|use|all|every)\b"
 )
 #: A ban on a kind of thing, and not on one thing in the task at hand.
-_BAN = r"^(?:don't|do not) (?:use|add|write|import|put|leave) (?!(?:the|this|that|an?|any)\b)\w"
+_BAN = (
+    r"^(?:(?:we )?(?:don't|do not) (?:use|add|write|import|put|leave)|stop (?:using|adding|writing"
+    r"|putting)) (?!(?:the|this|that|an?|any)\b)\w|^no [\w` -]{3,40} (?:anywhere|ever|allowed)\b"
+)
+#: What is said so that the agent knows it, and asks for nothing.
+_WARNS = r"^(?:fyi|heads[- ]up|be aware|beware|careful|watch out|gotcha)\b"
 _PREFERENCE = (
     r"^(?:i|we) (?:\w+ly |much |always )?prefer\b|^prefer\b|^my preference is\b|^i (?:like"
     r"|want) .{3,60}\b(?:every(?:where)?|always)\b"
@@ -43,8 +49,8 @@ _STATE = (
 _POINTS_BACK = r"^(?:\w+ ){0,4}?(?:it|that|this|them|those|so)(?:[.,!]|$| (?:again|way|here|one)\b)"
 #: A plain fact is no complaint, condition or story.
 _NOT_PLAIN = (
-    r"\b(?:still|wrong|broken|bug|fails?|failing|crash\w*|instead of|but|current(?:ly)?|now"
-    r"|to use)\b|^(?:when|if|once|i|you|\w+ing it)\b|, which"
+    r"\b(?:still|wrong|broken|bug|fails?|failing|crash\w*|traceback|instead of|but|now"
+    r"|current(?:ly)?|to use)\b|^(?:when|if|once|i|you|\w+ing it)\b|, which"
 )
 _MIN_TERMS = 2
 _MAX_FOLLOWING = 2
@@ -61,7 +67,7 @@ def standing(sentences: list[str], *, facts: bool = False) -> list[Standing]:
     """Find the statements among a user's sentences; with `facts`, also plain ones with a value."""
     found = []
     for n, sentence in enumerate(sentences):
-        if read := _read(bare(sentence), facts):
+        if read := _read(bare(sentence), facts) or (facts and _warning(sentence)):
             text, kind, explicit = read
             following = _following(sentences[n + 1 : n + 1 + _MAX_FOLLOWING], text)
             whole = wording.joined([text, *following])
@@ -89,13 +95,19 @@ def _read(text: str, facts: bool) -> tuple[str, str, bool] | None:
         return text, "constraint", True
     if has(_ABSOLUTE, text) or (has(_BAN, text) and not has(wording.FOR_THIS_TASK, text)):
         return text, "constraint", False
-    reasoned = has(REASON, text) or has(wording.CONTRAST, text)
-    if has(_DECIDED, text) or (has(_CHOICE, text) and reasoned):
+    if has(_DECIDED, text) or (has(_CHOICE, text) and wording.is_reasoned(text)):
         return text, "decision", False
     if facts and has(_STATE, text) and wording.has_value(text):
         aimed = has(wording.ERRAND, text) or has(wording.NARRATION, text) or has(_NOT_PLAIN, text)
         return None if aimed else (text, "fact", False)
     return None
+
+
+def _warning(sentence: str) -> tuple[str, str, bool] | None:
+    text = wording.capital(re.sub(rf"(?i){_WARNS}\W+(?:that )?", "", sentence))
+    personal = has(rf"{DANGLING}|\b(?:i|me|my|now|currently|since \w+day)\b", text)
+    lasting = has(_WARNS, sentence) and wording.is_firm(text) and not personal
+    return (text, "gotcha", False) if lasting and len(terms(text)) > _MIN_TERMS else None
 
 
 def _remembered(sentence: str, rest: str) -> tuple[str, str, bool] | None:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import dropwhile
 
-from omni_memory.pipeline.chats import wording
+from omni_memory.pipeline.chats import replies, wording
 from omni_memory.pipeline.chats.wording import has, terms
 from omni_memory.pipeline.transcripts.events import Event
 
@@ -18,6 +19,8 @@ _NEW_SUBJECT = (
     r"^(?:(?:ok|okay|thanks|great|good)\W+)*(?:(?:new|next|different|another|separate|unrelated)"
     r" (?:task|topic|question|issue|bug|problem)|moving on|switching (?:gears|topics?)|next up)\b"
 )
+#: A question that needs an answer, unlike an offer or "What next?".
+_OPEN_QUESTION = r"^(?:and|what|which|how|where|when)\b(?!.*\b(?:next|else|help|to do)\b).*\?$"
 
 
 @dataclass
@@ -53,7 +56,9 @@ def threads(events: Iterable[Event], first: int = 0) -> Iterator[Thread]:
     thread: Thread = []
     subject: set[str] = set()
     for exchange in _exchanges(events, first):
-        if thread and (len(thread) >= MAX_EXCHANGES or _starts_anew(exchange, thread[-1], subject)):
+        # Reading resumes at a thread's first record, so the turns of one record stay together.
+        apart = thread and not 0 < exchange.prompt.position == thread[-1].prompt.position
+        if apart and (len(thread) >= MAX_EXCHANGES or _starts_anew(exchange, thread[-1], subject)):
             yield thread
             thread, subject = [], set()
         thread.append(exchange)
@@ -64,7 +69,8 @@ def threads(events: Iterable[Event], first: int = 0) -> Iterator[Thread]:
 
 def _exchanges(events: Iterable[Event], number: int) -> Iterator[Exchange]:
     current = None
-    for event in events:
+    # Inside a chat, what comes before the user's turn in its record ended the thread before.
+    for event in dropwhile(lambda event: event.role != "user", events) if number else events:
         if event.role == "user" or current is None:
             if current:
                 yield current
@@ -88,7 +94,9 @@ def _starts_anew(exchange: Exchange, last: Exchange, subject: set[str]) -> bool:
     replying = has(f"{wording.CORRECTS}|{wording.RETRACTS}", " ".join(exchange.asked[:2]))
     if not sentences or replying or has(wording.DANGLING, sentences[0]):
         return False
-    if any(map(wording.is_question, last.answered[-2:])):
+    if has(_OPEN_QUESTION, "".join(last.answered[-1:])) and not wording.is_question(sentences[0]):
+        return False
+    if any(map(wording.is_question, last.answered[-2:])) or replies.proposes(last.answered[-2:]):
         # An answer may be an order or a reasoned errand, and may go on to ask for something.
         decides = f"{wording.ORDER}|{wording.REASON}"
         sentences = [first for first in sentences[:1] if not has(decides, first)]

@@ -15,7 +15,7 @@ _ERRAND_VERBS = (
     "|commit|push|ship|help|review|investigate|debug|dig|let|start|finish|carry|do(?! not)|test"
     "|verify|add|create|implement|build|update|refactor|rename|clean|give|list|summari[sz]e"
     "|search|undo|revert|install|write|make|move|remove|delete|change|bump|document|draft"
-    "|generate|migrate"
+    "|generate|migrate|remember to|extract|inline|print|pull|rebase|copy|paste|redo"
 )
 #: Verbs that say how something is to work.
 _DESIGN_VERBS = (
@@ -28,14 +28,30 @@ _DESIGN_VERBS = (
     "|disable|enable|lock|batch|index|load|save|serve|expire|stage|deploy|import|export|resolve"
     "|stream|accumulate|collapse|dedupe|scale|shard|sign|encrypt|throttle|poll|prepend|assume"
 )
+#: Words that come before "the" or "it" and give no order.
+_LINKING = (
+    "and|but|for|not|now|then|than|that|what|when|where|which|while|why|how|who|with|without|from"
+    "|into|over|under|about|after|before|since|because|unless|until|once|though|although|even|also"
+    "|just|like|unlike|all|both|half|are|were|had|have|did|can|could|would|should|will|may|might"
+    "|maybe|still|yes|yeah|yep|okay|sure|plus|per|via|inside|within|between|across|through|around|against|during|behind|beyond"
+    "|given|otherwise|often"
+    "|love|got|saw|ran|found|thought|hope|guess|think|imagine|say|right|well|today|here|there"
+)
 _CLAUSE = (
     r"(?:^|[:;] |\s[-–—] |—|^(?:if|when|on|for|in|unless|once|after|before)\b[^.]{3,120}?"
-    r"(?:, |(?<!\bi)(?<!we)(?<!you)(?<!to)(?<!the)(?<!\ba) (?=\w+ (?:the|an?|it|them)\b)))"
+    r"(?:, |(?<!\bi)(?<!we)(?<!you)(?<!to)(?<!the)(?<!\ba)(?<!ould)(?<!will)(?<!can)"
+    r" (?=\w+ (?:the|an?|it|them)\b)))"
     r"(?:(?:and|but|so|then|just|also|please|first|instead|only|let's|we'll),? )*"
 )
+#: Any other verb is known by its place: a plain word that starts a clause and has an object.
+_ANY_VERB = (
+    rf"(?!(?:{_ERRAND_VERBS}|{_LINKING})\b)[a-z]{{3,14}}(?<!ed)(?<!ing)(?<!ly)(?<![^s]s)"
+    r"(?= (?:the|every|each|all|any|both|it|them|anything|everything) )"
+)
 ORDER = (
-    rf"{_CLAUSE}(?:{_DESIGN_VERBS}|make (?:it|them|sure)|go with|change it to|don't|do not"
-    r"|never|always) (?!(?:is|are|was|of|going|me|an eye|a look|mind|good|nice|worry|know)\b)"
+    rf"{_CLAUSE}(?:{_DESIGN_VERBS}|{_ANY_VERB}|make (?:it|them|sure)|go with|change it to"
+    r"|let (?:it|them)|don't|do not|never|always)"
+    r" (?!(?:is|are|was|of|going|me|an eye|a look|mind|good|nice|worry|know)\b)"
 )
 ERRAND = (
     rf"^(?:(?:please|now|next|then|also|and|just|let's|let us),? )*(?:{_ERRAND_VERBS})\b"
@@ -55,9 +71,9 @@ FOR_THIS_TASK = (
 SHOULD = r"\b(?:should(?:n't)?|needs? to|wants?|never|always|only)\b"
 #: A guess, an impression or a story of what happened, none of which lays anything down.
 MUSING = (
-    r"\b(?:seem(?:s|ed)?|feels?|felt|looks? like|almost like|likely|potentially|theoretically|could"
-    r"|i (?:recall|remember|noticed|found|saw|tried|mean|forgot)|got me thinking"
-    r"|my first thought)\b"
+    r"\b(?:seem(?:s|ed)?|feels?|felt|(?:look|sound)s? like|likely|potentially|in theory|could"
+    r"|i (?:recall|remember|noticed|found|saw|tried|mean|forgot)|think(?:ing)? (?:about|of)"
+    r"|thinking|thoughts?|curious)\b"
 )
 CONTRAST = (
     r"\b(?:instead of|rather than)\b|, (?:and )?(?:not|never) |\bover \w+,? because|^(?:don't"
@@ -66,17 +82,22 @@ CONTRAST = (
 REASON = rf"{prose.REASON}|\bthat's (?:why|what|how)\b|\bwould (?:break|\w+ the)\b"
 PASSING = (
     r"\b(?:for (?:now|the (?:moment|time being)|a (?:sec(?:ond)?|moment|minute|bit|while))"
-    r"|(?:just |only )?(?:this (?:once|time)|for (?:today|this (?:run|session|chat|test|demo)))"
-    r"|temporar(?:il)?y|right now|at the moment|(?:this|all) (?:week|morning|afternoon)|tonight"
-    r"|today|lately|to debug|while (?:we|i)(?:'re|'m)? (?:debug|test|investigat)\w*|throwaway"
+    r"|(?:just |only )?(?:this (?:once|time)|for (?:today|this (?:run|session|chat|test|demo|pr)))"
+    r"|temporar(?:il)?y|to debug|while (?:we|i)(?:'re|'m)? (?:debug|test|investigat)\w*|throwaway"
     r"|(?:and|to) see (?:if|whether)|wip|just to (?:see|check|test|try)|quick(?:ly)? (?:test"
     r"|check|try|hack)|(?:revert|remove|undo) (?:it|that|this) (?:later|after\w*)|(?:not"
     r"|n't) .{0,40}\byet\W*$)"
 )
+#: These date or weaken a main clause. In the reason that follows one, they leave it standing.
+_WAVERING = (
+    r"\b(?:right now|at the moment|(?:this|all) (?:week|morning|afternoon)|tonight|today|lately"
+    r"|might|possibly|probably|(?:we|you|i) (?:could|may)|consider(?:ing|ed)?)\b"
+)
+_REASON_STARTS = r"(?<=.{12})(?:[,;] (?=\S+ \S+ \S)|\s[-–—]\s|—|\b(?:because|since|otherwise)\b)"
 HEDGE = (
-    r"\b(?:maybe|perhaps|might|possibly|probably|wonder(?:ing)?|not sure|unsure|what if|someday"
+    r"\b(?:maybe|perhaps|wonder(?:ing)?|not sure|unsure|what if|someday"
     r"|i (?:think|guess|suppose|suspect|feel|was thinking|bet)|(?:i'm|we're) (?:thinking|leaning)"
-    r"|(?:we|you|i) (?:could|may)|consider(?:ing|ed)?|one (?:option|idea)|at some point|tempted"
+    r"|one (?:option|idea)|at some point|tempted"
     r"|would be (?:nice|good|great|cool)|(?:haven't|not) decided|undecided|hypothetically)\b"
 )
 SMALL_TALK = (
@@ -89,41 +110,55 @@ SMALL_TALK = (
 #: The speaker's own doings and plans.
 NARRATION = (
     r"^(?:\w+,? ){0,2}(?:i'll|i will|i'm|i am|i've|i have|i was|i can|i need|i see|i had|i just"
-    r"|let me|my (?:goal|plan))\b|^(?:running|checking|reading|looking|simulating|output)\b"
+    r"|let me|my (?:goal|plan))\b|^(?:running|checking|reading|looking)\b|^\w+ing\W*$"
     r"|\b(?:tests?|suite) (?:now |all |still )*(?:pass|passes|passed|(?:is|are) (?:green"
     r"|passing))\b"
 )
 DANGLING = (
     r"^(?:(?:and|but|so|because|since|otherwise),? )?(?:it|its|this|that|they|them|these|those"
-    r"|both|neither|either|same|there)\b(?! (?:repo|repository|project|codebase|is no|are no)\b)"
-    r"|^(?:because|since|otherwise|which|all unchanged)\b"
+    r"|both|neither|either|same)\b(?! (?:repo|repository|project|codebase)\b)"
+    r"|^(?:because|since|otherwise|which)\b"
 )
 CORRECTS = (
-    r"^(?:no(?:pe)?\b(?! (?:problem|worries|rush|idea))|not\b|wrong|close\b|almost|half\b|careful"
+    r"^(?:\w+,? )?(?:no(?:pe)?|nah|not)(?:[,.!]| [-–—]|$)"
+    r"|^(?:no\b(?! (?:problem|worries|rush|idea))|not\b|wrong|close\b|almost|careful"
     r"|wait\b|stop\b|don't|do not|neither|too \w+|\w+ corrections?\b|correction)"
     r"|^[^.?]{0,80}\b(?:is|are|that's|it's|you're) (?:still |also |just )?(?:wrong|incorrect"
     r"|backwards|too \w+|not (?:right|what|how|quite))|^[^.?]{0,80}\bright\b[^?]{0,120}\bbut\b"
     r"|^[^.?]{0,80}\b(?:won't|doesn't|wouldn't) (?:work|fix|do|help|fly)"
+    r"|^[^.?]{0,40}\byou(?:'ve| have)? mis(?!sed)\w+"
+    r"|^(?:that|this)(?:'d| would| will) (?!be\b|work|do)"
 )
 RETRACTS = (
     r"^(?:\w+\W+){0,2}(?:actually|scratch that|on second thoughts?|forget (?:that|what i said)"
     r"|i was wrong|my (?:mistake|bad)|never mind|change of plans?|i changed my mind)\b"
 )
-AMENDS = (
-    r"\b(?:amend\w*|supersed\w+|revis(?:e|es|ed|ing|it\w*|ion)|overrid(?:es|ing) (?:the|our|what)"
-    r"|no longer|any ?more|change of plans?|changed (?:my|our) minds?|scrap|walk(?:ing)? back"
-    r"|(?:update|change|correction|exception|follow-up|tweak)s? (?:to|on) (?:the|our|that|what)"
+_A_CHANGE = (
+    r"(?:update|change|correction|exception|follow-up|tweak)s? (?:to|on) (?:the|our|that|what)"
+)
+#: Names something that was settled before, in order to change it.
+REVISITS = (
+    r"\b(?:amend\w*|supersed\w+|change of plans?|changed (?:my|our) minds?|walk(?:ing)? back"
+    rf"|{_A_CHANGE}(?= .{{0,40}}\b(?:rule|decision|policy|we)\b)"
     r"|(?:rule|decision|policy|what|thing) (?:that )?(?:we|you|i) (?:decided|agreed|settled|set"
     r"|said)|we (?:\w+ )?(?:decided|agreed|settled|said|chose)\b.{0,80}\b(?:but|earlier|before"
-    r"|last)|(?:earlier|previous|old|original|last \w+'s) (?:\S+ ){0,2}(?:rule|decision|policy))\b"
+    r"|last)|(?:we|you) (?:picked|chose|set|agreed on|settled on)\b.{0,120}\bnow"
+    r"|(?:earlier|previous|old|original|last \w+'s) (?:\S+ ){0,2}(?:rule|decision|policy))\b"
+)
+#: These words also open bug reports, so they mark an amendment only where something is settled.
+AMENDS = (
+    rf"{REVISITS}|\b(?:revis(?:e|es|ed|ing|it\w*|ion)|overrid(?:es|ing) (?:the|our|what)|scrap"
+    rf"|{_A_CHANGE}|no longer|any ?more|now,? (?:not|instead of|rather than)|used to be"
+    r"|\w+ed from \d\S* (?:\w+ )?to|(?:about|back to|back on) \S+(?: \S+){0,2} again)\b"
 )
 _OPENERS = (
     r"(?i)^(?:(?:yes|yeah|yep|yup|no|nope|ok|okay|right|exactly|correct|sure|good|great|fine|close"
     r"|perfect|excellent|almost|actually|wait|hmm+|ah|oh|well|agreed|understood|got it|noted|cool"
-    r"|done|changed|not quite|wrong|first|second|third|finally|also|btw|by the way|fyi"
+    r"|nah|ugh(?: no)?|alright|definitely|absolutely(?: not)?|confirmed"
+    r"|done|implemented|changed|not quite|wrong|first|second|third|finally|also|btw|by the way|fyi"
     r"|scratch that|heads[- ]up|(?:one|two|three|a few) (?:more|last|other)? ?(?:thing"
-    r"|correction)s?|on second thoughts?)(?:[,.:;!]+\s*|\s*[-–—]+\s+|\s*—|$)|(?:and|but|so|then"
-    r"|also|please|just),? (?!that\b))+"
+    r"|correction)s?|one more|on second thoughts?)(?:[,.:;!]+\s*|\s*[-–—]+\s+|\s*—|$)"
+    r"|(?:and|but|so|then|also|please|just),? (?!that\b))+"
 )
 _FILLER = frozenset(
     """about after all also and any are because been before being both but can could did does doing
@@ -148,7 +183,24 @@ def is_question(sentence: str) -> bool:
 
 def is_firm(sentence: str) -> bool:
     """Whether a sentence is meant to stand: it is no question, doubt or remark for the moment."""
-    return not (is_question(sentence) or has(HEDGE, sentence) or has(PASSING, sentence))
+    meant = re.sub(r"(?i)^.{0,9}\bI think .{1,80}? but ", "", sentence)  # a polite way to differ
+    loose = has(HEDGE, meant) or has(PASSING, sentence) or has(_WAVERING, _main(meant))
+    return not (loose or is_question(sentence))
+
+
+def is_reasoned(sentence: str) -> bool:
+    return has(REASON, sentence) or has(CONTRAST, sentence)
+
+
+def muses(sentence: str) -> bool:
+    return has(MUSING, _main(sentence))
+
+
+def _main(sentence: str) -> str:
+    """Return a sentence up to its reason. What only sets the scene counts with what follows."""
+    if has(r"^(?:if|when|for|in|on|as|given|since|while|although|though)\b", sentence):
+        return sentence
+    return re.split(_REASON_STARTS, sentence, maxsplit=1)[0]
 
 
 def has_value(sentence: str) -> bool:
@@ -196,7 +248,11 @@ def bare(sentence: str) -> str:
 
 def capital(sentence: str) -> str:
     """Start with a capital, unless the first word is code."""
-    return sentence[0].upper() + sentence[1:] if re.match(r"[a-z']+[ ,]", sentence) else sentence
+    return (
+        sentence[0].upper() + sentence[1:]
+        if re.match(r"[a-z']+(?:[ ,]|\.?$)", sentence)
+        else sentence
+    )
 
 
 def joined(sentences: list[str]) -> str:

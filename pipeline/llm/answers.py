@@ -110,7 +110,7 @@ def fault(fact: Fact, source: Passage) -> str | None:
     spelled = {str(n) for n, word in enumerate(_NUMBER_WORDS.split()) if word in said}
     if invented := _numbers(fact.text) - _numbers(said) - spelled:
         return f"the number {min(invented)} is not in its source"
-    if has(DANGLING, fact.text) and not has(r"^(?:it is \w+ to|there)\b", fact.text):
+    if has(DANGLING, fact.text) and not has(r"^it is \w+ to\b", fact.text):
         return "it does not read on its own"
     return rejection(fact.text, fact.kind.lower())
 

@@ -113,7 +113,8 @@ def route(settings: Mapping[str, Any], name: str, task: Task, *, first: bool = T
     key = stored.get("key") or from_environment(provider.key_variables)
     address = stored.get("address") if stored else from_environment(provider.address_variables)
     if name == LOCAL:
-        address, key = settings["llm_base_url"], key or "none"
+        address = settings["llm_base_url"]
+        key = key if key and stored.get("address") == address else "none"
         if not address:
             raise OmniError("local has no address; run `omni-memory key local --base-url URL`")
     if not key:

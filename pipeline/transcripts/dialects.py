@@ -1,6 +1,7 @@
 """How each client writes one record. Only known kinds are read: the rest repeat our own text."""
 
 import json
+import re
 from collections.abc import Callable
 
 from omni_memory.pipeline.transcripts.events import (
@@ -22,6 +23,11 @@ _CLAUDE_NOT_SPOKEN = (
     "isCompactSummary",
     "isVisibleInTranscriptOnly",
     "isApiErrorMessage",
+)
+#: What Claude Code returns for a tool call that its user refused with a reason.
+_REFUSED = (
+    r"(?s)The user doesn't want to proceed with this tool use\..{0,200}?the user said:\s"
+    r"(?!The user wants to clarify)(.*?)(?:\n\nNote: The user's|\Z)"
 )
 
 
@@ -52,7 +58,13 @@ def events(record: Record, chat: Chat) -> list[Event]:
 
 
 def _claude_code(record: Record, chat: Chat) -> list[Event]:
-    role = record.get("type")
+    role, attached = record.get("type"), as_record(record.get("attachment"))
+    if attached.get("type") == "queued_command":  # typed while the agent was at work
+        sender = as_record(attached.get("origin")).get("kind", "human")
+        typed = sender == "human" and attached.get("commandMode", "prompt") == "prompt"
+        return (
+            speech("user", attached.get("prompt")) if typed and not attached.get("isMeta") else []
+        )
     if role not in ("user", "assistant"):
         return []
     chat.session = chat.session or as_text(record.get("sessionId"))
@@ -60,7 +72,19 @@ def _claude_code(record: Record, chat: Chat) -> list[Event]:
     chat.branch = as_text(record.get("gitBranch")) or chat.branch
     if any(record.get(flag) for flag in _CLAUDE_NOT_SPOKEN):
         return []
-    return _blocks(role, as_record(record.get("message")).get("content"))
+    content = as_record(record.get("message")).get("content")
+    return _blocks(role, content) + _said_through_tools(record, content)
+
+
+def _said_through_tools(record: Record, content: object) -> list[Event]:
+    """Return the user's answers to a question dialog, and their reasons for refusing a tool."""
+    found, result = [], as_record(record.get("toolUseResult"))
+    for question, answer in as_record(result.get("questions") and result.get("answers")).items():
+        found += [*speech("assistant", question), *speech("user", answer)]
+    for block in as_records(content):
+        refused = block.get("is_error") and re.match(_REFUSED, blocks_text(block.get("content")))
+        found += speech("user", refused[1]) if refused else []
+    return found
 
 
 def _cursor(record: Record, _chat: Chat) -> list[Event]:

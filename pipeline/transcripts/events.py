@@ -113,7 +113,7 @@ def tool_call(name: object, arguments: object, call: object) -> list[Event]:
         return [Event("edit", call=as_text(call), files=tuple(files))]
     # Our own commands print memories and the private profile, which must not be learned again.
     if (text := as_text(command).strip()) and not re.search(r"omni[-_]memory\s", text):
-        return [Event("command", redact(text[:_MAX_COMMAND]), as_text(call))]
+        return [Event("command", redact(text[: 10 * _MAX_COMMAND])[:_MAX_COMMAND], as_text(call))]
     return []
 
 

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from omni_memory.jobs.capture import capture_transcript
 from omni_memory.jobs.prompts import capture_prompt
 from omni_memory.query.errors import known_fixes
@@ -216,3 +218,23 @@ def test_a_flushed_store_captures_its_chats_again(repo, home):
     repo.project.flush("memory")
     repo.project.capture_past()
     assert len(kept(repo.project)) == 1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ["Idle sessions must end after 15 minutes now, not 45."],
+        [
+            "About idle sessions again. One was hijacked yesterday.",
+            "I could log the address.",
+            "An idle session lasts 15 minutes.",
+        ],
+    ],
+)
+def test_an_amendment_in_everyday_words_is_kept_and_linked(repo, home, change):
+    repo.commit("Start", {"a.py": ""})
+    rule = talk("Add expiry to sessions.", "How long should an idle session last?", "45 minutes.")
+    for session, chat in (("first", rule), ("second", talk(*change))):
+        repo.project.capture_transcript(claude(home, repo.path, chat, session=session))
+    [amendment] = [memory for memory in kept(repo.project) if "15 minutes" in memory.text]
+    assert "amends" in {link["relation"] for link in amendment.links}

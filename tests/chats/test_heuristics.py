@@ -42,6 +42,8 @@ def texts(*turns):
         ("Fix the login. Remember: ids are ULIDs.", "ids are ULIDs.", "fact"),
         ("Can you remember that QA owns port 8443?", "QA owns port 8443.", "fact"),
         ("Don't use requests, use httpx.", None, "constraint"),
+        ("Stop adding docstrings to private functions.", None, "constraint"),
+        ("No floats anywhere in billing.", None, "constraint"),
         ("I prefer small commits over big ones.", None, "preference"),
         ("We decided to drop IE11 because nobody uses it.", None, "decision"),
         ("Let's use Postgres rather than MySQL, as we need jsonb.", None, "decision"),
@@ -74,6 +76,7 @@ def test_a_statement_that_stands_alone_is_kept(prompt, text, kind):
         "Don't touch the tests.",
         "Nope, still slow, put it back.",
         "It still fails with the same error on line 40.",
+        "The cart no longer loads since 2.3.",
         "Add a button to the settings page.",
         "Thanks, that looks great!",
         "```\nNever free this pointer twice.\n```\nWhat does this comment mean?",
@@ -164,6 +167,93 @@ def test_two_requests_in_one_chat_give_two_decisions():
     )
     assert "cursor" in first and "cold storage" not in first
     assert "cold storage" in second and "cursor" not in second
+
+
+@pytest.mark.parametrize(
+    ("turns", "wanted", "unwanted"),
+    [
+        (
+            ("Add discounts.", "I wrote it to stack coupons.", "Biggest coupon wins.", "Updated."),
+            ["Biggest coupon wins"],
+            "stack",
+        ),
+        (
+            (
+                "Password resets get abused.",
+                "I could rate limit by IP.",
+                "Three resets per account per hour. Could you make sure the reply is the same?",
+            ),
+            ["Three resets", "Make sure the reply is the same"],
+            "IP",
+        ),
+        (
+            (
+                "Reports go out at odd hours.",
+                "I'll convert to server time and send at 08:00, skipping weekends.",
+                "Skipping weekends is fine but it has to be the customer's zone, not the server's.",
+            ),
+            ["08:00", "customer's zone"],
+            "server time",
+        ),
+        (
+            ("Add shipping.", "Should PO boxes pay the surcharge?", "nah, USPS charges us 0 extra"),
+            ["surcharge? No. USPS"],
+            "nah",
+        ),
+        (
+            ("Uploads fail.", "I'd allow 100 MB.", "Make it 25 MB, all the gateway takes today."),
+            ["25 MB"],
+            "100",
+        ),
+        (
+            ("Amounts must be Decimal. No floats anywhere in billing.", "Understood."),
+            ["Decimal", "No floats"],
+            "Understood",
+        ),
+        (
+            (
+                "Remember the cache TTL we picked? It's 10 minutes now, 5 hurt the origin.",
+                "Updated.",
+            ),
+            ["cache TTL", "10 minutes"],
+            "Updated",
+        ),
+        (
+            ("Logins collide.", "I'll strip dots from addresses.", "Only for gmail.com users."),
+            ["Strip dots", "Only for gmail.com"],
+            "I'll",
+        ),
+        (
+            (
+                "Usage shows NaN.",
+                "And usage above quota?",
+                "Let it pass 100, billing wants overage.",
+            ),
+            ["above quota", "100"],
+            "And",
+        ),
+        (
+            ("Page size?", "I'd cap it at 200.", "I think 50 is fine but the max is 500."),
+            ["max is 500"],
+            "200",
+        ),
+        (("FYI the vendor API returns 200 on errors.", "Noted."), ["returns 200"], "FYI"),
+    ],
+)
+def test_a_rule_needs_no_set_phrase(turns, wanted, unwanted):
+    [text] = texts(*turns)
+    assert all(words in text for words in wanted) and unwanted not in text
+
+
+def test_ordinary_work_on_a_change_settles_nothing():
+    assert not texts(
+        *("Add a dark mode toggle", "I added the toggle to `Header.tsx`."),
+        *("The icon is misaligned on mobile", "Fixed."),
+        *("You missed the one in docs/theme.md", "Fixed."),
+        *("Extract the icon into its own file", "Which import is missing?"),
+        *("It's `Moon`. The traceback points at line 42.", "I added it."),
+        *("the PR is #412, update its description", "Updated."),
+    )
 
 
 def test_an_explanation_that_settles_nothing_gives_nothing():

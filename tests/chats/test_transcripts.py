@@ -73,6 +73,38 @@ def test_claude_codes_own_messages_and_a_subagents_brief_are_not_the_user(tmp_pa
     assert events(append(tmp_path / "t.jsonl", records)) == [("user", "Hi"), ("user", "Bye")]
 
 
+def tool_reply(text, **fields):
+    block = {"type": "tool_result", "tool_use_id": "t", "content": text, "is_error": not fields}
+    return {"type": "user", "message": {"content": [block]}, "toolUseResult": fields}
+
+
+def test_what_a_user_says_outside_the_prompt_box_is_kept_once(repo, tmp_path):
+    def queued(text, sender):
+        prompt = {"type": "queued_command", "prompt": text, "origin": {"kind": sender}}
+        return {"type": "attachment", "attachment": prompt}
+
+    repo.commit("Start", {"a.py": ""})
+    refusal = (
+        "The user doesn't want to proceed with this tool use. The tool use was rejected. "
+        "To tell you how to proceed, the user said:\n"
+        "New task. Store avatars as WebP, because egress is billed."
+    )
+    records = [
+        {"type": "user", "message": {"content": "Add a job queue."}},
+        tool_reply(
+            "ok", questions=[{}], answers={"Which broker should the queue use?": "RabbitMQ"}
+        ),
+        queued("Never log job payloads.", "human"),
+        queued("Never trust a peer's payloads.", "peer"),
+        tool_reply(refusal),
+        {"type": "assistant", "message": {"content": "Done."}},
+    ]
+    for record in records:
+        repo.project.capture_transcript(append(tmp_path / "t.jsonl", [record]))
+    text = " ".join(memory.text for memory in kept(repo.project))
+    assert [text.count(word) for word in ("RabbitMQ", "Never log", "WebP", "peer")] == [1, 1, 1, 0]
+
+
 def test_a_gemini_rewind_drops_what_followed(home, tmp_path):
     path = transcripts.gemini(home, tmp_path, talk("One", "Two", "Never mind me", "Four"))
     append(path, [{"$rewindTo": "m2"}])

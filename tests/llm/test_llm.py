@@ -91,6 +91,13 @@ def test_a_stored_key_goes_only_to_its_own_address(repo, home, server, monkeypat
     assert (len(server.requests), other.requests) == (1, [])
 
 
+def test_a_local_key_is_not_sent_to_another_local_server(repo, home, server):
+    repo.project.key("local", KEY, base_url="http://127.0.0.1:9/v1")
+    repo.project.key("local", base_url=server.url)
+    capture(repo, home)
+    assert KEY not in server.requests[0]["headers"]
+
+
 @pytest.mark.parametrize("provider", PROVIDERS)
 def test_each_provider_is_spoken_to_in_its_protocol_and_charged(repo, home, server, provider):
     repo.project.key(provider, KEY, base_url=server.url)
