@@ -84,7 +84,8 @@ class Meaning:
             return self._products[:, row]
         if (tokens := self._fresh.get(text)) is None:
             return None
-        return np.stack([self._vector, self._mean]) @ unit(tokens.mean(axis=0))
+        products: Floats = np.stack([self._vector, self._mean]) @ unit(tokens.mean(axis=0))
+        return products
 
     def _alike(self, cosine: float, typical: float) -> tuple[float, float]:
         """Return the cosine, and the cosine once the mean is taken out of both text and query."""
