@@ -22,13 +22,16 @@ def open_reader(checkout: Checkout | None) -> Reader:
 
 
 def refresh(checkout: Checkout, *, wait: bool = True) -> bool:
-    """Check and publish. Returns False if a sandbox keeps the store read-only, or it is busy."""
+    """Check and publish. Returns False if a sandbox keeps the store read-only, or it is busy.
+
+    New shards get a whole sync, which also finds their duplicates and conflicts.
+    """
     from omni_memory.jobs.run import run_job
 
     if not os.access(checkout.store_dir if checkout.token() else checkout.common_dir, os.W_OK):
         return False
     try:
-        run_job(checkout, "check", wait=wait)
+        run_job(checkout, "sync" if team.is_unread(checkout) else "check", wait=wait)
     except Busy:
         return False
     return True

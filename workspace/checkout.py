@@ -67,6 +67,8 @@ class Checkout:
             name = "/".join((FOLDER, *parts))
             raise OmniError(f"{name} is or lies behind a link, which is not followed; remove it")
         top = os.path.join(self.root, FOLDER)
+        if blocking := next(filter(os.path.isfile, (top, path)), None):
+            raise OmniError(f"{blocking} is a file, where omni-memory needs a folder; remove it")
         os.makedirs(top, exist_ok=True)
         ignore = os.path.join(top, ".gitignore")
         if os.path.islink(ignore) or read_bytes(ignore) != _IGNORE.encode():

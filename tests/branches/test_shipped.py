@@ -3,6 +3,9 @@
 import errno
 import shutil
 
+import pytest
+
+from omni_memory import OmniError
 from omni_memory.workspace import journals
 from omni_memory.workspace.blobs import read_file
 from support.branching import clone, remote, served, started
@@ -59,3 +62,9 @@ def test_an_anchor_reads_nothing_outside_the_worktree(repo, tmp_path):
     checkout = repo.project.checkout
     assert read_file(checkout, "core.py")
     assert [read_file(checkout, path) for path in ("up/key", "../key", ".git/config")] == [None] * 3
+
+
+def test_a_file_in_the_folders_place_is_named(repo):
+    started(repo).commit("Ship", {".omni-memory": "Not a folder."})
+    with pytest.raises(OmniError, match="needs a folder; remove it"):
+        repo.project.check()

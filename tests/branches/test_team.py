@@ -269,3 +269,11 @@ def test_any_line_is_a_memory_or_a_named_fault(content):
     memories = [line.memory for line in shards.sound(lines, faults)]
     assert to_arrow(memories).num_rows == len(memories)
     assert all("x.jsonl line" in fault for fault in faults)
+
+
+def test_a_pulled_contradiction_is_a_conflict_with_no_sync_by_hand(repo):
+    started(repo).project.remember("Upload limit is 20 MB.")
+    repo.project.check()
+    shard(repo, "bob", {"id": "b1", "text": "Upload limit is 200 MB."})
+    [conflict] = repo.project.conflicts()
+    assert len(conflict.memories) == 2

@@ -55,7 +55,7 @@ class Line(NamedTuple):
 
 
 def read(path: str) -> list[Line]:
-    lines = []
+    lines: list[Line] = []
     for text in (read_bytes(path) or b"").decode(errors="replace").split("\n")[:-1]:
         head, _, message = text.partition("\t")
         words = head.split(" ")
