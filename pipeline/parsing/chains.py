@@ -152,7 +152,9 @@ class Chains:
 
     def _walk(self, node: Node, steps: list[str]) -> None:
         rules, node_type = self.rules, node.type
-        if node_type in rules.paths:
+        if node_type == "identifier" and (name := text_of(node)).isidentifier():  # the usual case
+            steps.append(name)
+        elif node_type in rules.paths:
             if rules.hidden_tokens and node.children[0].type in self._special:
                 steps += [] if node.children[0].is_named else [node.children[0].type]
             for child in node.named_children:

@@ -61,20 +61,30 @@ class Tokens:
 
     def _children(self, node: Node) -> None:
         """This loop runs for nearly every node of every file, so it repeats `_visit`."""
-        out, fixed, special = self._out, self._fixed, self._special
-        for child in node.children:
+        out, fixed, special, source = self._out, self._fixed, self._special, self._source
+        cursor = node.walk()
+        down, onward, up = cursor.goto_first_child, cursor.goto_next_sibling, cursor.goto_parent
+        starts: list[int] = []
+        if not down():
+            return
+        while True:
+            child: Node = cursor.node  # type: ignore[assignment]
             kind = child.kind_id
             if kind in fixed:
                 out += fixed[kind]
             elif kind in special:
                 special[kind](self, child)
-            elif child.child_count:
-                before = len(out)
-                self._children(child)
-                if len(out) - before > 1:
-                    out.append(_END)
+            elif down():
+                starts.append(len(out))
+                continue
             else:
-                out.append(self._source[child.start_byte : child.end_byte])
+                out.append(source[child.start_byte : child.end_byte])
+            while not onward():
+                if not starts:
+                    return
+                up()
+                if len(out) - starts.pop() > 1:
+                    out.append(_END)
 
     def _with_gaps(self, node: Node) -> None:
         """Some grammars give no node for a token, which then shows only between the children."""
