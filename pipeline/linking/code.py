@@ -10,12 +10,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-import pyarrow as pa
-
 from omni_memory.pipeline.contents import read_contents
 from omni_memory.pipeline.parsing.facts import NO_FACTS, Facts
 from omni_memory.pipeline.stage import Context
-from omni_memory.schemas.tables.table import TEXT
+from omni_memory.schemas.tables.table import keys
 
 #: Marks, among the cues, a file whose facts were read. They are loaded ahead the next time.
 READ = ">"
@@ -69,10 +67,6 @@ def ancestors(path: str) -> Iterator[str]:
 def folders_of(paths: Iterable[str]) -> set[str]:
     nearest = {path.rpartition("/")[0] for path in paths}
     return nearest.union(*map(ancestors, nearest))
-
-
-def keys(values: Iterable[str]) -> pa.Table:
-    return pa.table({"key": pa.array(list(values), TEXT)})
 
 
 class Code:

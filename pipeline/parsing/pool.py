@@ -103,7 +103,8 @@ def _drain(
         except IndexError:
             return
         while batch:
-            worker, started = _take(), time.monotonic()
+            # Idle workers may all be ending at once, so only a new one can prove a file at fault.
+            worker, started = _Worker() if batch[0] in retried else _take(), time.monotonic()
             try:
                 results = list(worker.parse([jobs[index] for index in batch], full))
             except BaseException:

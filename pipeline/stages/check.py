@@ -9,7 +9,8 @@ from omni_memory.pipeline.stages.parse import STAGE as PARSE
 from omni_memory.schemas.tables.code import EDGES, PARSED, SYMBOLS
 from omni_memory.schemas.tables.files import FILES
 from omni_memory.schemas.tables.memories import FRESHNESS, MEMORIES
-from omni_memory.schemas.tables.standings import CHECKED, STANDINGS, keys
+from omni_memory.schemas.tables.standings import CHECKED, STANDINGS
+from omni_memory.schemas.tables.table import keys
 from omni_memory.workspace import git
 
 _UNSEEN = """

@@ -8,7 +8,7 @@ import pyarrow as pa
 from omni_memory.pipeline.collector import collector_paused
 from omni_memory.pipeline.languages.rules import grammars
 from omni_memory.pipeline.linking.changes import cues_of_change
-from omni_memory.pipeline.linking.code import READ, Code, keys
+from omni_memory.pipeline.linking.code import READ, Code
 from omni_memory.pipeline.linking.edges import Edge, edges_of
 from omni_memory.pipeline.linking.resolver import Resolver
 from omni_memory.pipeline.linking.routes import (
@@ -21,6 +21,7 @@ from omni_memory.pipeline.linking.routes import (
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
 from omni_memory.pipeline.stages import parse
 from omni_memory.schemas.tables.code import DECLARED_ROUTES, EDGES, LINKED, PARSED, ROUTES
+from omni_memory.schemas.tables.table import keys
 
 _CHANGED = """
 SELECT coalesce(p.path, l.path), l.outline

@@ -15,7 +15,7 @@ from omni_memory.pipeline.parsing.outlines import outlines
 from omni_memory.pipeline.stage import Context, Delta, Outputs, Stage
 from omni_memory.schemas.tables.code import COMMENTS, OUTLINES, PARSED, SYMBOLS
 from omni_memory.schemas.tables.files import FILES
-from omni_memory.schemas.tables.table import TEXT
+from omni_memory.schemas.tables.table import keys
 from omni_memory.workspace.text import one_line
 
 _BATCH = 700
@@ -38,7 +38,7 @@ def parse(ctx: Context) -> Outputs:
     wanted = {file["outline"]: file for file in files.values()}
     kept = ctx.db.sql(
         "SELECT id, fingerprint, skipped, symbols FROM outlines WHERE id IN (FROM ids)",
-        ids=pa.table({"id": pa.array(wanted, TEXT)}),
+        ids=keys(wanted),
     )
     for known in kept["id"].to_pylist():
         del wanted[known]

@@ -10,7 +10,7 @@ from omni_memory.pipeline.parsing.outline import unify
 from omni_memory.pipeline.stage import Context
 from omni_memory.pipeline.staleness.likeness import cut
 from omni_memory.pipeline.staleness.past import Past
-from omni_memory.schemas.tables import standings
+from omni_memory.schemas.tables.table import keys
 from omni_memory.workspace.blobs import is_blob, read_file
 
 _FILES = """SELECT path, NULL::TEXT AS symbol, f.blob, NULL::INT AS line, NULL::INT AS end_line,
@@ -94,7 +94,7 @@ class CodeMap:
         return [Code(*row) for row in self._rows(query, keys)]
 
     def _rows(self, query: str, wanted: Collection[str]) -> list[Any]:
-        return self._ctx.db.rows(query, wanted=standings.keys(wanted)) if wanted else []
+        return self._ctx.db.rows(query, wanted=keys(wanted)) if wanted else []
 
 
 def name_of(path: str, symbol: str | None) -> str:

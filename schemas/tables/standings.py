@@ -1,9 +1,5 @@
 """What `check` keeps between runs, so that it looks only at what a change could affect."""
 
-from collections.abc import Iterable
-
-import pyarrow as pa
-
 from omni_memory.schemas.tables.memories import ANCHOR, CHANGE, TEXTS
 from omni_memory.schemas.tables.table import FLAG, TEXT, Table, columns
 
@@ -35,8 +31,3 @@ CHECKED = Table(
     "What the last check saw: each file's blob, and under `/commit` and `/memories` the rest.",
     columns(key=TEXT, version=TEXT),
 )
-
-
-def keys(values: Iterable[str]) -> pa.Table:
-    """Make a view of one column, `key`, for a query to select by."""
-    return pa.table({"key": pa.array(list(values), TEXT)})

@@ -49,3 +49,8 @@ def columns(**types: pa.DataType) -> pa.Schema:
 
 def record(**types: pa.DataType) -> pa.DataType:
     return pa.struct(types.items())
+
+
+def keys(values: Iterable[str]) -> pa.Table:
+    """Make a view of one column, `key`, for a query to select by."""
+    return pa.table({"key": pa.array(list(values), TEXT)})

@@ -22,6 +22,7 @@ AWKWARD = {
     "commented.py": "def f():\n    a\n" + "    # a\n" * 15_000 + "    b\n",
     "chained.py": "a" + ".b()\\\n" * 10_000 + ".c\n",
     "brackets.js": "[\n" * 10_000 + "]\n" * 10_000,
+    "parentheses.js": "(\n" * 10_000 + "a" + ")\n" * 10_000,
     "minified.ts": "let a=1;" * 700_000,
     "random.ts": random.Random(0).randbytes(1_000_000),
     "wide.py": GOOD.encode("utf-16"),
@@ -46,7 +47,7 @@ def test_each_awkward_file_costs_only_itself(repo):
     assert skipped == {
         "indented.py": "crashed the parser",
         "commented.py": "too slow to parse",
-        "brackets.js": "nested too deeply",
+        "parentheses.js": "nested too deeply",
         "minified.ts": "oversized",
         "random.ts": "binary",
         "wide.py": "binary",
@@ -57,10 +58,11 @@ def test_each_awkward_file_costs_only_itself(repo):
         assert f"{name}: fine calls {name}:fine" in lines(repo, "edges")
 
 
-def test_a_worker_that_was_killed_costs_no_file():
-    outlines({0: ("a.py", b"")})
+def test_workers_that_were_killed_cost_no_file(monkeypatch):
+    monkeypatch.setattr(pool, "_idle", [pool._Worker(), pool._Worker()])
     for worker in pool._idle:
         worker.process.kill()
+        monkeypatch.setattr(worker.process, "poll", lambda: None)  # the death is not yet seen
     [symbol] = outlines({0: ("a.py", GOOD.encode())})[0].symbols
     assert symbol.symbol == "fine"
 
