@@ -146,7 +146,7 @@ def _contradict(one: dict[str, Any], other: dict[str, Any]) -> bool:
 STAGE = Stage(
     "dedup",
     "Find the memories that repeat or contradict each other.",
-    "1",
+    "2",
     dedup,
     inputs=(STORED, ACCEPTED),
     outputs=(RELATIONS, STATEMENTS, CLASHES),

@@ -29,6 +29,20 @@ CONFLICTS = [
     ("Caching is enabled in production", "Caching is disabled in production"),
     ("Totals round half-even", "Totals round half-up"),
     ("MAX_ATTEMPTS = 7", "MAX_ATTEMPTS = 10"),
+    ("Flush when ready", "Flush when !ready"),
+    ("Retry when cheap && safe", "Retry when cheap || safe"),
+    ("Retry if the call is idempotent", "Retry unless the call is idempotent"),
+    ("The token is valid after logout", "The token is invalid after logout"),
+    ("Cache 404 responses", "Do not cache 404 responses"),
+    ("Tracing is on in production", "Tracing is off in production"),
+    ("Set LOG_LEVEL=info in staging", "Set LOG_LEVEL=debug in staging"),
+    ("Tokens are signed with HS256", "Tokens are signed with RS256"),
+    ("Passwords need 8 characters", "Passwords need 12 characters"),
+    ("Allow 100 calls per minute", "Allow 100 calls per second"),
+    ("Uploads must not exceed 20 MB", "Uploads must not exceed 200 MB"),
+    ("Uploads use the proxy. The limit is 20 MB.", "Uploads use the proxy. The limit is 30 MB."),
+    ("Copy from staging to prod", "Copy from prod to staging"),
+    ("Run lint, test, build in that order", "Run test, lint, build in that order"),
     ("Лимит загрузки равен 20 МБ", "Лимит загрузки равен 200 МБ"),
 ]
 UNRELATED = [
@@ -47,6 +61,10 @@ UNRELATED = [
     ("On Windows use copies", "Use copies on Windows"),
     ("Never use port 80", "Never use port 443"),
     ("Use tabs", "Never use spaces"),
+    ("The timeout is 60 seconds", "The timeout is 1 minute"),
+    ("Postgres listens on port 5432", "MySQL listens on port 3306"),
+    ("Uploads are at least 1 MB", "Uploads are at most 20 MB"),
+    ("Trusted input is escaped", "Untrusted input is escaped"),
     ("Fixed in #120", "Fixed in #121"),
     ("Pool size is 1,000", "Pool size is 1000"),
 ]
@@ -67,6 +85,8 @@ def test_only_case_articles_and_punctuation_may_differ_in_a_duplicate():
     assert relation("Don't call `flush` twice.", "do not call flush\n  twice") == "duplicate"
     assert relation("The pool holds 5 sockets", "Pool holds 5 sockets!") == "duplicate"
     for one, other in [("Offset is -5", "Offset is 5"), ("Use C++", "Use C"), ("a+b", "a-b")]:
+        assert wording(one) != wording(other)
+    for one, other in [("Pass -v", "Pass -V"), ("Split on ','", "Split on ';'"), ("x .5", "x 5")]:
         assert wording(one) != wording(other)
 
 
