@@ -20,7 +20,7 @@ _ALONE_WORDS = 20
 #: The score of `insight` that is asked of a comment, of a description and of one in a test.
 _PLAIN, _DESCRIPTION, _IN_TEST = 2, 3, 4
 #: A comment within this many lines of the top may call its file "this".
-_HEADER = 12
+HEADER = 12
 _MAX_CODE = 90
 _MAX_DOC = 700
 
@@ -157,7 +157,7 @@ def read_comment(path: str, comment: Comment) -> Reading | None:
     if not _explains(quote, place):
         return refused(text, reason or (cues.NO_REASON if found else "not prose"))
     setting = _setting(path, comment, quote)
-    adrift = setting == f"In `{path}`" and not documents and leans(quote) and comment.line > _HEADER
+    adrift = setting == f"In `{path}`" and not documents and leans(quote) and comment.line > HEADER
     if adrift or re.match(f"{_CONTINUES}|{_STEP}", quote):
         return refused(text, cues.DANGLING)
     return Reading(f"{setting}: {quote}", quote, classify(quote) or "fact")

@@ -20,7 +20,7 @@ from omni_memory.workspace.redact import redact
 MAX_CHANGES = 40
 _BATCH, _THREADS = 700, 3
 #: The wording that is asked of a commit which changes no source code.
-_ASKED = {"config": f"{cues.WHY}|{cues.RULE}", "test": cues.WARNING}
+_ASKED = {"config": (cues.WHY, cues.RULE), "test": (cues.WARNING,)}
 #: A reason that rests on one release of a language, platform or library.
 _VERSIONED = (
     r"\b(?:py(?:thon)? ?[23]\d?|jython|ie ?\d*"
@@ -92,13 +92,18 @@ def _subjects(commit: Commit) -> list[Change]:
 def _judge(commit: Commit, changes: list[Change]) -> Reading:
     if commit.merge:
         return refused("", "merge")
-    reading = read_message(redact(commit.message[:MAX_READ]), f"{commit.author} {commit.email}")
-    if not reading.skipped and len(commit.changes) > MAX_CHANGES:
-        return refused(reading.text, "sweeping change")
-    if not reading.skipped and changes and role(changes[0].path) == "docs":
-        return refused(reading.text, "changes only docs")
-    aside = not reading.skipped and changes and _ASKED.get(role(changes[0].path))
-    if aside and reading.kind != "lesson" and not has(aside, reading.text):
+    message = redact(commit.message[:MAX_READ])
+    changed = role(changes[0].path) if changes else None
+    subject = message.lstrip().partition("\n")[0]
+    if len(commit.changes) > MAX_CHANGES:
+        return refused(subject, "sweeping change")
+    if changed == "docs":
+        return refused(subject, "changes only docs")
+    if changed == "test" and not has(cues.WARNING, message) and not has("revert", subject):
+        return refused(subject, cues.NO_REASON)
+    reading = read_message(message, f"{commit.author} {commit.email}")
+    asked = () if reading.skipped or reading.kind == "lesson" else _ASKED.get(changed or "", ())
+    if asked and not any(has(cue, reading.text) for cue in asked):
         return refused(reading.text, cues.NO_REASON)
     return reading
 

@@ -18,7 +18,7 @@ MAX_PAIRS = 200
 
 _PAIRS = f"""
 WITH touch AS (
-    SELECT commit, created_at, unnest(paths) AS path FROM log
+    SELECT commit, created_at, unnest(paths) AS path FROM {{log}}
     WHERE age < {COMMITS} AND len(paths) <= {MAX_FILES}
         AND coalesce(skipped, '') NOT IN ('bot commit', 'release chore', 'housekeeping')
 ), live AS (
@@ -34,10 +34,10 @@ ORDER BY together DESC, a.path, b.path
 """
 
 
-def companions(ctx: Context, log: pa.Table) -> list[Memory]:
-    """Return a memory for each file that seldom changes without another."""
+def companions(ctx: Context, log: str, views: dict[str, pa.Table]) -> list[Memory]:
+    """Return a memory for each file that seldom changes without another. `log` is a subquery."""
     pairs: dict[str, Memory] = {}
-    for path, other, *evidence in ctx.db.rows(_PAIRS, log=log):
+    for path, other, *evidence in ctx.db.rows(_PAIRS.format(log=log), (), **views):
         if path not in pairs and len(pairs) < MAX_PAIRS and _is_news(path, other):
             pairs[path] = _memory(path, other, *evidence)
     return list(pairs.values())

@@ -15,27 +15,35 @@ from omni_memory.workspace.redact import redact
 
 #: Roles of files whose comments are not about the project's own code.
 _UNREAD = ("docs", "derived")
+_COMMENTS = f"""
+SELECT path, mark, list_contains(n.blank, mark),
+    if(p.id IS NULL, NULL, [p.text, p.quote, p.kind, p.skipped]),
+    {", ".join(f"c.{name}" for name in Comment._fields)}
+FROM (
+    SELECT *, hash(symbol, text, docstring, code, line > {comments.HEADER}) AS mark
+    FROM comments JOIN own USING (blob)
+) c LEFT JOIN noted n USING (path) LEFT JOIN passages p USING (path, mark)
+ORDER BY path, line DESC
+"""
 
 
 def read_files(ctx: Context, files: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """Each file has a `path`, a `blob` and, if it was parsed, a `language`."""
+    """Each file has a `path`, a `blob` and, if it was parsed, a `language`. It gains `blank`."""
     prose = [f for f in files if guides.genre(f["path"])]
     code = [f for f in files if not guides.genre(f["path"]) and role(f["path"]) not in _UNREAD]
     marks = {
         f["path"]: m for f in code if not f["language"] and (m := comments.line_mark(f["path"]))
     }
-    found = _parsed_comments(ctx, [f for f in code if f["language"]])
+    yield from _parsed_comments(ctx, [f for f in code if f["language"]])
     for path, text in _texts(ctx, prose + [f for f in code if f["path"] in marks]):
         if path in marks:
-            found += [(path, comment) for comment in comments.line_comments(text, marks[path])]
+            for comment in comments.line_comments(text, marks[path]):
+                if judged := comments.read_comment(path, comment):
+                    yield _comment_row(path, comment, judged)
             continue
         for heading, passage, reading in guides.read_guide(path, text):
             row = _row(path, guides.genre(path), heading, passage, reading)
             yield row | {"detail": heading or None, "names": guides.cited(reading.quote)}
-    for path, comment in found:
-        if judged := comments.read_comment(path, comment):
-            row = _row(path, "comment", comment.symbol, comment.text, judged)
-            yield row | {"detail": f"line {comment.line}", "symbol": comment.symbol}
 
 
 def _texts(ctx: Context, files: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
@@ -48,10 +56,23 @@ def _texts(ctx: Context, files: list[dict[str, Any]]) -> Iterator[tuple[str, str
             file["blob"], ctx.unfinished = None, True
 
 
-def _parsed_comments(ctx: Context, files: list[dict[str, Any]]) -> list[tuple[str, Comment]]:
-    query = f"""SELECT path, {", ".join(Comment._fields)} FROM comments JOIN own USING (blob)
-        ORDER BY path, line DESC"""
-    return [(path, Comment(*rest)) for path, *rest in ctx.db.rows(query, own=NOTED.of(files))]
+def _parsed_comments(ctx: Context, files: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """A comment is read only if its `mark`, a hash of all that its reading depends on, is new."""
+    blank = {file["path"]: file.setdefault("blank", []) for file in files}
+    for path, mark, was_blank, known, *rest in ctx.db.rows(_COMMENTS, own=NOTED.of(files)):
+        comment = Comment(*rest)
+        judged = Reading(*known) if known else None
+        if not known and not was_blank:
+            judged = comments.read_comment(path, comment)
+        if judged:
+            yield _comment_row(path, comment, judged) | {"mark": mark}
+        else:
+            blank[path].append(mark)
+
+
+def _comment_row(path: str, comment: Comment, reading: Reading) -> dict[str, Any]:
+    row = _row(path, "comment", comment.symbol, comment.text, reading)
+    return row | {"detail": f"line {comment.line}", "symbol": comment.symbol}
 
 
 def _row(

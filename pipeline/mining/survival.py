@@ -25,15 +25,16 @@ class Present:
 
     def __init__(self, places: Iterable[Place]) -> None:
         self._places = set(places)
-        self._by_name: dict[str, list[Place]] = {}
+        self._by_key: dict[object, list[Place]] = {}
         for place in self._places:
-            self._by_name.setdefault(last_name(place), []).append(place)
+            for key in _keys(place):
+                self._by_key.setdefault(key, []).append(place)
 
     def find(self, old: Place) -> Place | None:
         """Return the nearest place of that name, unless another is as near."""
         if old in self._places:
             return old
-        others = (new for new in self._by_name.get(last_name(old), ()) if _may_be(old, new))
+        others = {new for key in _keys(old) for new in self._by_key.get(key, ())}
         ranked = sorted((_distance(old, new), new) for new in others)
         unique = len(ranked) == 1 or (len(ranked) > 1 and ranked[0][0] < ranked[1][0])
         return ranked[0][1] if unique else None
@@ -43,13 +44,13 @@ def _file_name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
-def _may_be(old: Place, new: Place) -> bool:
-    if (old[1] is None) != (new[1] is None):
-        return False
-    name = old[1] if old[1] and old[1] == new[1] else last_name(old)
-    if _file_name(old[0]) == _file_name(new[0]):
-        return old[1] == new[1] or name not in _EVERYWHERE
-    return len(name) >= _DISTINCTIVE
+def _keys(place: Place) -> list[object]:
+    """Return what a place has in common with any that it may have become."""
+    file, symbol, name = _file_name(place[0]), place[1], last_name(place)
+    if symbol is None:
+        return [(file,)]
+    distinctive = [own for own in (symbol, name) if len(own) >= _DISTINCTIVE]
+    return [(file, symbol if name in _EVERYWHERE else name), *distinctive]
 
 
 def _distance(old: Place, new: Place) -> tuple[bool, bool, bool]:

@@ -30,12 +30,17 @@ DATED_YEARS = 5
 Fate = tuple[str | None, list[Place | None] | None]
 
 _ALL = "(FROM commits UNION ALL FROM new)"
-_LOG = f"""
-SELECT commit, id, created_at, skipped, reverts, paths, fades, max(seq) OVER () - seq AS age,
-    if(skipped IS NULL, [[a.path, a.symbol] FOR a IN anchors], NULL) AS places
-FROM now JOIN {_ALL} USING (commit)
+#: Each query picks its own few columns from this: as a table of its own it is slow to build.
+_LOG = f"""(
+    SELECT *, (SELECT max(seq) FROM now) - seq AS age FROM now JOIN {_ALL} USING (commit)
+)"""
+_JUDGED = f"""
+SELECT commit, reverts, id, age, fades, left(created_at, 4)::INT,
+    if(skipped IS NULL, [[a.path, a.symbol] FOR a IN anchors], NULL)
+FROM {_LOG} WHERE skipped IS NULL OR reverts IS NOT NULL OR age = 0 ORDER BY age
 """
-_BORN = """
+_BORN = f"""
+WITH log AS MATERIALIZED (SELECT paths, created_at FROM {_LOG})
 SELECT path, coalesce(born.at, (SELECT min(created_at) FROM log), ?) AS created_at
 FROM files LEFT JOIN (
     SELECT path, min(created_at) AS at FROM (SELECT unnest(paths) AS path, created_at FROM log)
@@ -52,16 +57,16 @@ WHERE skipped IS NULL AND parse_filename(path) IN (FROM names)
 def history(ctx: Context) -> Outputs:
     change, reached = reach(ctx)
     new = _mine(ctx, reached)
-    log = ctx.db.sql(_LOG, now=reached, new=new)
+    views = {"now": reached, "new": new}
     held = dict(ctx.db.rows("SELECT id, digest FROM history"))
-    fates = {id_: fate for id_, fate in _fates(ctx, log) if held.pop(id_, None) != _digest(fate)}
-    pairs = map(to_row, companions(ctx, log))
+    fates = {id_: fate for id_, fate in _fates(ctx, views) if held.pop(id_, None) != _digest(fate)}
+    pairs = map(to_row, companions(ctx, _LOG, views))
     rows = [*_rows(ctx, fates, new), *(p for p in pairs if held.pop(p["id"], None) != p["digest"])]
     return {
         HISTORY: Delta(HISTORY.of(rows), drop=held),
         COMMITS: Delta(new),
         REACHED: change,
-        BORN: ctx.db.sql(_BORN, [_started(ctx)], log=log),
+        BORN: ctx.db.sql(_BORN, [_started(ctx)], **views),
     }
 
 
@@ -71,29 +76,23 @@ def _started(ctx: Context) -> str:
     return clock.stamp(0 if ctx.state.commit else int(os.path.getmtime(head)))
 
 
-def _fates(ctx: Context, log: pa.Table) -> Iterator[tuple[str, Fate]]:
-    rows = ctx.db.rows(
-        f"""SELECT commit, reverts, id, age, if(fades = ? AND left(created_at, 4)::INT +
-            {DATED_YEARS} >= (SELECT left(created_at, 4)::INT FROM log WHERE age = 0), NULL, fades),
-            places
-        FROM log WHERE skipped IS NULL OR reverts IS NOT NULL""",
-        [DATED],
-        log=log,
-    )
+def _fates(ctx: Context, views: dict[str, pa.Table]) -> Iterator[tuple[str, Fate]]:
+    rows = ctx.db.rows(_JUDGED, (), **views)
+    this_year = rows[0][5] if rows else 0
     reverts = {commit: target for commit, target, *_ in rows if target}
     targets = tuple(reverts.values())
     undone = tuple(target for commit, target in reverts.items() if not commit.startswith(targets))
-    old = {last_name(p) for *_, age, _, places in rows if age >= RECENT for p in places or ()}
+    old = {last_name(p) for *_, age, _, _, places in rows if age >= RECENT for p in places or ()}
     names = pa.table({"name": pa.array(old, TEXT)})
     find = cache(Present(ctx.db.rows(_PRESENT, names=names) if old else ()).find)
-    for commit, _, id_, age, fades, places in rows:
+    for commit, _, id_, age, fades, year, places in rows:
         if places is None:
             continue
         if commit.startswith(undone):
             yield id_, ("reverted later", None)
         elif age < RECENT:
             yield id_, (None, None)
-        elif fades:
+        elif fades and (fades != DATED or year + DATED_YEARS < this_year):
             yield id_, (fades, None)
         else:
             found = [find((path, symbol)) for path, symbol in places]
@@ -141,7 +140,7 @@ def _mine(ctx: Context, reached: pa.Table) -> pa.Table:
 STAGE = Stage(
     "history",
     "Mine commits for reasons, fixes, reverts and files that change together.",
-    "3",
+    "4",
     history,
     inputs=(FILES, SYMBOLS),
     outputs=(HISTORY, COMMITS, REACHED, BORN),

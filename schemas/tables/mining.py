@@ -44,8 +44,8 @@ NOTED = Table(
     "noted",
     "worktree",
     "path",
-    "The files whose comments or prose were read.",
-    columns(path=TEXT, blob=TEXT, created_at=TEXT),
+    "The files whose comments or prose were read. `blank` marks their comments that say nothing.",
+    columns(path=TEXT, blob=TEXT, created_at=TEXT, blank=pa.list_(pa.uint64())),
 )
 PASSAGES = Table(
     "passages",
@@ -63,6 +63,7 @@ PASSAGES = Table(
         quote=TEXT,
         kind=TEXT,
         skipped=TEXT,
+        mark=pa.uint64(),
     ),
 )
 NOTES = Table("notes", "worktree", "id", "Candidate memories from comments and docs.", MEMORY)

@@ -51,3 +51,12 @@ def test_one_statement_from_several_sources_is_one_memory_that_stays_forgotten(r
     repo.project.forget(memory.id)
     repo.commit("Copy", {"new.py": module(), memory.sources[0]["ref"]: None})
     assert built(repo) == []
+
+
+def test_only_the_new_comments_of_an_edited_file_are_read(repo, monkeypatch):
+    repo.write({"tax.py": module(top="x = 1  # noqa\n\n")})
+    [before] = built(repo)
+    monkeypatch.setattr("omni_memory.pipeline.mining.comments.read_comment", None)
+    repo.write({"tax.py": module(top="x = 1  # noqa\n\n\n")})
+    [after] = built(repo)
+    assert (after.text, after.sources[0]["detail"]) == (before.text, "line 5")
