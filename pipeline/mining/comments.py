@@ -83,15 +83,19 @@ _DESCRIBES = (
 _CASE = r"^(?:if|when) [^,.]{1,80}, (?:then )?|\b(?:was|were) never\b"
 #: An "otherwise" that only opens the other branch of an "if".
 _ELSE = r"(\bif (?:(?!must|need|ha(?:s|ve) to).){1,200}?[.;] )otherwise\b"
+#: A "because" that is part of what a value stands for.
+_DEFINES = r"^((?:indicates|signals|means|(?:raised|returned|thrown) (?:when|if)) [^.]*?)because"
 _NARRATES = (
     r"^(?:safety: )?(?:we(?:'ve| have)? (?:just|found|got|reached|hit|saw|checked)"
     r"|we(?:'re| are) going|we (?:don't|do not) know|at this point|attempt to"
     r"|(?:we need to )?checks? (?:if|whether)|should be impossible"
-    r"|this (?:should|can) never happen)\b"
+    r"|(?:\w+ )?this (?:should|can) never happen)\b"
 )
 _GOES_ON = r"\b(?:because|otherwise|to (?:avoid|prevent)|fail|ha(?:s|ve) to be|must)\b"
 #: What a branch has found, and the step that plainly follows.
-_FOUND_SO = r"\b(?:already|yet|was|wasn't|has been|being \w+|too \w+|found)\b.*\b(?:so|and)\b"
+_FOUND_SO = (
+    r"\b(?:already|yet|was|wasn't|didn't|has been|being \w+|too \w+|found)\b.*\b(?:so|and)\b"
+)
 #: What the code is there to stop, or a fact from outside that it obeys.
 _GUARDS = (
     r"(?:^|[.;] )(?:prevents?|avoids?|preserves?|protects?|defends?|guards? against"
@@ -204,7 +208,7 @@ def _warnings(found: list[Passage]) -> str:
 
 
 def _warns(text: str) -> bool:
-    text = re.sub(_ELSE, r"\1", cues.lowered(text))
+    text = re.sub(_DEFINES, r"\1", re.sub(_ELSE, r"\1", cues.lowered(text)))
     outright = has(cues.WARNING, text) or has(_PITFALL, text)
     return outright or (has(_STRESSED, text) and insight(text) > _DESCRIPTION)
 

@@ -30,7 +30,7 @@ _RELEASE = (
 )
 _HOUSEKEEPING = (
     r"^\W*(?:docs?|style|wip|fixup|squash!)\b|^merge (?:branch|pull|commit|remote)"
-    r"|^enable [a-z]{1,4}\d{3}\b"
+    r"|^enable [a-z]{1,4}\d{3}\b|^\w+ (?:an? |the )?(?:todo|fixme)s?\b"
     r"|\b(?:typos?|spelling|grammar|wording|docstrings?|(?:java|js|go|rust)?docs?|documentation"
     r"|document|readme|changelog|pep ?8|flake8|pyflakes|pylint|pyright|mypy|pyupgrade|gofmt|rustfmt"
     r"|clippy|ruff|lint(?:er|ing)?|reformat\w*|code style|code review|unused|dead.code"
@@ -59,7 +59,8 @@ _TRIVIAL = (
     r"\b(?:(?:easier|harder|hard|difficult) to (?:read|understand|follow|maintain|reason)"
     r"|readab|cleaner|clearer|nicer|neater|idiomatic|best practice|(?:code )?duplication"
     r"|keep it simple|simplif\w+ the code|less code|code.smell|kinda"
-    r"|magic number|pure refactor|self.document"
+    r"|magic number|pure refactor|self.document|more appropriate|get the tests passing"
+    r"|(?:doesn't|does not) (?:\w+ )?(?:do anything|change behavio|hurt)|apply cleanly"
     r"|(?:no longer|not|n't|never) (?:\w+ )?(?:needed|necessary|used|need)\b|unused|unneeded"
     r"|no (?:effect|need)\b|no longer any|(?:can|could) (?:now |also |just )?(?:be )?"
     r"(?:remove|drop|delete)|(?:masks|shadows) the|linter|(?:mypy|pylint|clippy) (?:\w+ )?complain)"

@@ -26,7 +26,7 @@ _LISTS = re.compile(r"(requirements[^/]*|constraints|cmakelists)\.txt$")
 def is_test(path: str, symbol: str | None) -> bool:
     """Whether code is a test, in a file of tests or, as in Rust, in a module beside its subject."""
     return role(path) == "test" or bool(
-        re.match(r"tests?\.|test_", symbol or "") and path.endswith(".rs")
+        re.match(r"tests?\b|test_", symbol or "") and path.endswith(".rs")
     )
 
 

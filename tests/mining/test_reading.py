@@ -89,6 +89,7 @@ def test_commits_that_are_noise(message, author, reason):
         f"Update comment about idle sockets\n\n{REASON}",
         "docs: fix broken samples\n\nThe formatter broke them, so they would fail when pasted.",
         "Fixes #338\n\nThis attempts to fix it by trying once more, so that nothing is raised.",
+        f"Remove TODO about idle sockets\n\n{REASON}",
         'Revert "Fix typo in the pool docs"',
     ],
 )
@@ -177,6 +178,8 @@ def test_a_docstring_gives_only_its_warnings():
     text = f"Close the pool.\n\nIt has many sockets.\n\n{warning}\n\n:param now: must be a bool"
     assert comment(text, docstring=True).text == f"In `Pool.close`: {warning}"
     assert comment("Close the pool and return how many were open.", docstring=True) is None
+    defined = "Indicates that the peer closed the socket because it was sent a frame it cannot use."
+    assert comment(defined, docstring=True) is None
     deprecated = comment("Close it.\n@deprecated Use `drain` instead.\n@param x", docstring=True)
     assert deprecated.quote == "Deprecated: Use `drain` instead."
 
