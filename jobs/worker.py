@@ -53,9 +53,9 @@ def _build(checkout: Checkout) -> None:
 
     _sweep(checkout.in_store("seen"))
     report = run_job(checkout, "build", options={"download": False, "llm": None})
-    if ran := [stage.name for stage in report.stages if stage.status == "ran"]:
+    if any(stage.status == "ran" for stage in report.stages):
         back_up_if_due(checkout)
-        activity.note(checkout, "built", detail=f"{' '.join(ran)} in {report.seconds:.1f} s")
+        activity.note(checkout, "built", detail=f"in {report.seconds:.1f} s")
 
 
 def _sweep(folder: str) -> None:
