@@ -28,6 +28,8 @@ _PER_FILE = 3
 _LEAST_CODE = 0.25
 #: Past this many words, no memory is expected to have them all.
 _SHORT_QUERY = 16
+#: The holders past which a term is worth skipping through, and not read whole.
+_COMMON = 1000
 
 
 class Hit:
@@ -89,7 +91,7 @@ class Candidates:
                 for (at, symbol), own in reach.symbols.items()
                 if at == path
             ]
-            also = [*symbols, *self._terms, *self._weighty]
+            also = self._bonuses(symbols)
             self._fetch(all_of([worth(0, self._keyed([key("place", path)]))], also=also), _PER_FILE)
 
     def by_files(self, nearness: Nearness, limit: int, exclude: Collection[str]) -> None:
@@ -99,7 +101,7 @@ class Candidates:
         placed = any_of([worth(scoring.NEAR_WEIGHT, in_hand), worth(0, near)])
         shown = self._keyed([key("id", id_) for id_ in exclude])
         query = all_of([placed], but=[shown])
-        if self._fetch(all_of([query], also=[*self._terms, *self._weighty]), limit) == limit:
+        if self._fetch(all_of([query], also=self._bonuses([])), limit) == limit:
             self._count_rest(query)
 
     def by_texts(self, hashes: Sequence[str], limit: int) -> None:
@@ -107,6 +109,13 @@ class Candidates:
         if self.index:
             keys = (self._keyed([key("text", text_hash)]) for text_hash in reversed(hashes))
             self._fetch(any_of(worth(n, query) for n, query in enumerate(keys, 1)), limit)
+
+    def _bonuses(self, rare: list[Query]) -> list[Query]:
+        """Return what adds to a score. What few documents match is cheaper as one union."""
+        common: list[Query] = []
+        for form, query in zip(self.lookup.forms, self._terms, strict=True):
+            (common if self.lookup.holders(form) > _COMMON else rare).append(query)
+        return [*common, *self._weighty, any_of(rare)]
 
     @cached_property
     def _weighty(self) -> list[Query]:
