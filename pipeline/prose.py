@@ -9,7 +9,7 @@ import re
 
 _BOUNDARY = r"`[^`\n]{1,200}`|([.!?][\"')\]*]{0,4})\s+(?=[^\sa-z]|[a-z]+[_.(A-Z])|(\n)"
 _ABBREVIATION = r"(?i)(?:\b(?:e\.g|i\.e|vs|cf|viz|approx|resp|incl|mr|dr|al|fig|eq)|\.|^\W*\d+)$"
-BULLET = r"\s*(?:[-*+•]|\d{1,2}[.)])\s+"
+BULLET = r"\s*(?:[-*+•]|\d{1,2}[.)]|#\.)\s+"
 
 REASON = (
     r"\b(?:because|otherwise|so that|due to|in order (?:to|for)|the reason|so as to|hence"

@@ -53,7 +53,12 @@ _SOCIAL = (
     r"\b(?:issues?|bug reports?|report\w*|fork\w*|discussions?|questions?|welcome|community|cla"
     r"|maintainers?|contribut\w+|feature requests?|thank\w*|github|email|volunteers?|members?)\b"
     r"|\b(?:submit\w*|backport\w*|labels?|policy|feedback|licen[cs]\w+|sponsor\w*|help)\b"
-    r"|\breleasing\b"
+    r"|\breleasing\b|^releases\b"
+)
+#: What every change needs done, which is worth keeping with its command or file name.
+_ROUTINE = (
+    r"\brun(?:ning)? (?:\w+ ){0,3}(?:tests?|suite|lint\w*|checks|formatter)\b"
+    r"|\b(?:add|create|write) (?:\w+ ){0,2}(?:changelog|changeset|news) (?:entry|file|fragment)"
 )
 _RULE_HEADING = (
     r"^\W*$|rule|convention|style|guideline|standard|polic|important|gotcha|pitfall|constraint"
@@ -109,11 +114,11 @@ def cited(text: str) -> list[str]:
 
 def _sections(path: str, text: str) -> Iterator[tuple[str, str]]:
     """Yield each heading with the text under it."""
-    heading, fenced = "", False
+    heading, fenced, markdown = "", False, not path.endswith(".rst")
     body: list[str] = []
     for line in re.sub(_FRONT_MATTER, "", text).splitlines():
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
-        marked = not path.endswith(".rst") and re.match(r"#{1,6} +(.*)", line)
+        fenced ^= markdown and line.lstrip().startswith(("```", "~~~"))
+        marked = markdown and re.match(r"#{1,6} +(.*)", line)
         ruled = re.fullmatch(r"([-=~^*#\"+])\1{2,}\s*", line)
         if fenced or not (marked or ruled):
             body.append(line)
@@ -134,7 +139,8 @@ def _judge(path: str, kind: str, heading: str, passage: Passage) -> Reading | No
     elif kind == "guide":
         about = quote if heading.lower().startswith("contribut") else f"{heading} {quote}"
         wanted = (directs or insight(quote) >= 3) and has(_TECHNICAL, quote) and words >= 4
-        wanted = wanted and not has(_SOCIAL, about)
+        instructs = "`" in quote and has(_ROUTINE, quote) and not has(_SOCIAL, heading)
+        wanted = instructs or (wanted and not has(_SOCIAL, about))
     elif kind == "design":
         wanted = words >= 8 and (
             has(_CAUTION, quote) or (has(cues.WHY, quote) and insight(quote) > 2)

@@ -19,9 +19,9 @@ _OUTPUT = (
     r"\S+\.\w+[:(]\d+[:,)]|\S+[:@]\S+.{0,20} [$#] |Traceback \(|\|.*\|$|>>> |\$ \w"
     r"|(?:from \S+ )?import [\w.]+$|[\w.]+ = [\w.]+\(.*[^.]$"
 )
-_LINK = r"(?i)\W{0,3}(?:(?:see|ref|also|cf|link)\W+){0,2}https?://\S+"
+_LINK = r"(?i)\W{0,3}(?:(?:see|ref|also|cf|link)\W+){0,2}https?://\S+(?<!`_)(?<!`__)(?<!_\.)"
 _UNFINISHED = r"(?:\b(?:the|of|in|on|an?|to|at|by|see|from|and|or|with|for|per)|[:,(])$"
-_FENCE = r"```|~~~|</?pre\b"
+_FENCE = r"```|~~~(?!~)|</?pre\b"
 _NOTICE = r"(?i)(?:\.\. |> *\[!|!!! |:::)(note|warning|important|caution|attention|danger)\W*"
 #: A line this short that ends without punctuation was not wrapped, but ended by its author.
 _SHORT_LINE = 45

@@ -117,7 +117,7 @@ def _paragraphs(text: str) -> Iterator[tuple[Block, list[tuple[str, bool]], bool
         leads = colon and after.role == "item" and block.role == "prose"
         unended = colon or (after.role == "code" and not re.search(r"[.!?]\W?$", last))
         if colon and after.role == "code" and (sample := _sample(after.lines)):
-            last = f"{last.rstrip(':')}: `{sample}`"
+            last = f"{last.rstrip(':.')}: `{sample}`"
         elif unended and not leads:
             whole = word_count(last) > 5 and not re.search(_POINTS_AHEAD, lowered(last))
         yield block, [*((sentence, True) for sentence in said[:-1]), (last, whole)], leads

@@ -140,7 +140,7 @@ def _mine(ctx: Context, reached: pa.Table) -> pa.Table:
 STAGE = Stage(
     "history",
     "Mine commits for reasons, fixes, reverts and files that change together.",
-    "5",
+    "6",
     history,
     inputs=(FILES, SYMBOLS),
     outputs=(HISTORY, COMMITS, REACHED, BORN),

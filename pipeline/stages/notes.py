@@ -127,7 +127,7 @@ def _cited(ctx: Context, names: set[str]) -> dict[str, Row]:
 STAGE = Stage(
     "notes",
     "Mine comments, docstrings, rules files, ADRs and guides.",
-    "5",
+    "6",
     notes,
     inputs=(PARSED, COMMENTS, SYMBOLS, BORN),
     outputs=(NOTES, PASSAGES, NOTED),

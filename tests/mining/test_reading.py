@@ -212,6 +212,17 @@ def test_a_contributing_guide_gives_its_rules_for_code_and_not_its_manners():
     ]
 
 
+def test_a_contributing_guide_gives_its_routines_with_their_commands():
+    text = (
+        "Steps\n~~~~~\n\n#. Fork it.\n\n#. To run all the tests, use::\n\n       $ tox -e py\n\n"
+        "#. Create a changelog entry in ``changelog``, named for the issue.\n"
+    )
+    assert kept("CONTRIBUTING.rst", text) == [
+        "CONTRIBUTING.rst, “Steps”: To run all the tests, use: `$ tox -e py`.",
+        "CONTRIBUTING.rst, “Steps”: Create a changelog entry in `changelog`, named for the issue.",
+    ]
+
+
 def test_an_adr_gives_its_decision_unless_it_is_superseded():
     text = (
         "# 3. Store events in Postgres\n\n## Status\n\n{}\n\n## Context\n\nKafka needs its own "
