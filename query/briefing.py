@@ -33,6 +33,7 @@ _OUTCOMES = ("task_completion", "summary")
 #: The share of the budget that rules take before every other section has had one line.
 _RULES_FIRST = 0.7
 _SHORTEST_LINE = 45
+_PREFERENCES = Where(kinds=["preference"], origins=_SAID)
 _SPARE = 4
 _MAX_MARKED = 10
 _MAX_CONFLICTS, _MAX_PREFERENCES, _MAX_MINED, _MAX_REMINDERS = 2, 3, 3, 200
@@ -44,7 +45,7 @@ def briefing(reader: Reader, *, rules_only: bool = False) -> Slice:
     locked = Where(locked=True)
     groups = {_RULES: [[rule] for rule in reader.find(locked, budget // _SHORTEST_LINE + 1)]}
     if not rules_only:
-        groups[_PROFILE] = _each(reader.find(Where(kinds=["preference"]), _MAX_PREFERENCES))
+        groups[_PROFILE] = _each(reader.find(_PREFERENCES, _MAX_PREFERENCES))
         groups[_REMINDERS] = _each(due_reminders(reader)[:most])
         groups[_CHECKPOINT] = _each(reader.find(Where(kinds=["checkpoint"]), 1))
         groups[_CONFLICTS] = _conflicts(reader)

@@ -71,7 +71,8 @@ def make_app(project: Project) -> Starlette:
         Route("/api/act", act, methods=["POST"]),
         Route("/api/undo", undo, methods=["POST"]),
         Route("/api/{view}", read),
-        Mount("/static", StaticFiles(directory=STATIC)),
+        # An editable install, and some installers, put links in place of the files.
+        Mount("/static", StaticFiles(directory=STATIC, follow_symlink=True)),
     ]
     handlers = dict.fromkeys((OmniError, OSError, ValidationError), _explain)
     return Starlette(routes=routes, exception_handlers=handlers)

@@ -185,3 +185,11 @@ def test_the_briefing_is_empty_with_nothing_to_say_and_works_outside_a_repositor
     assert repo.project.welcome().text == ""
     repo.project.profile_set("editor", "helix")
     assert "- editor: helix" in Project(home).welcome().text
+
+
+def test_the_profile_holds_no_wish_from_a_code_comment(repo):
+    wish = "We prefer slices here, because indexing bytes gives numbers and not characters."
+    repo.commit("Add", {"show.py": f"def show(data):\n    # {wish}\n    return data[0:1]\n"})
+    repo.project.build()
+    assert [memory.kind for memory in repo.project.list()] == ["preference"]
+    assert "profile" not in repo.project.welcome().text
