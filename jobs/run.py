@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from omni_memory.jobs.report import Progress, Report, StageRun
 from omni_memory.workspace import clock, mentions
 from omni_memory.workspace.checkout import FOLDER, Checkout
-from omni_memory.workspace.errors import DamagedStore
+from omni_memory.workspace.errors import DamagedStore, StoreEmptied
 from omni_memory.workspace.files import read_state, signature, write_atomic
 from omni_memory.workspace.journals import drain_inbox
 from omni_memory.workspace.state import SIGNALS, State
@@ -113,6 +113,8 @@ def _work(
 def _with_recovery(checkout: Checkout, report: Report, work: Callable[[], None]) -> None:
     try:
         work()
+    except StoreEmptied:
+        _with_recovery(checkout, report, work)
     except DamagedStore:
         from omni_memory.jobs.repair import recover
 

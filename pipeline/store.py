@@ -15,6 +15,7 @@ from omni_memory.pipeline import database
 from omni_memory.pipeline.stage import Delta, Outputs
 from omni_memory.schemas.tables.table import TEXT, Table
 from omni_memory.workspace.checkout import Checkout
+from omni_memory.workspace.errors import StoreEmptied
 from omni_memory.workspace.locks import Busy, Lock
 
 Fingerprint = dict[str, str | None]
@@ -75,10 +76,13 @@ class Store:
 
     @contextmanager
     def released(self) -> Iterator[None]:
+        held = set(self._listings)
         self.__exit__(None, None)
         yield
         self._wait = True
         self.__enter__()
+        if any(home in ("main", self._home) for home, _ in held - self._listings.keys()):
+            raise StoreEmptied("the store was flushed or repaired meanwhile; try again")
 
     def read(self, table: Table, *columns: str) -> pa.Table:
         self.ensure(table)

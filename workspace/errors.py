@@ -29,6 +29,10 @@ class DamagedStore(OmniError):
     """The database cannot be read, and has to be set aside and rebuilt."""
 
 
+class StoreEmptied(OmniError):
+    """Tables were dropped while a job had let go of the store, so the job has to start again."""
+
+
 def describe(error: OmniError | OSError) -> str:
     """Say in one line what went wrong, whether we noticed it or the system did."""
     if isinstance(error, OSError) and error.strerror:

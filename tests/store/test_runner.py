@@ -107,3 +107,17 @@ def test_an_older_store_is_migrated_and_a_newer_one_refused(repo, monkeypatch):
     assert "upgrade omni-memory" in repo.run("build", code=1).stderr
     with duckdb.connect(project.checkout.in_store("memory.duckdb")) as connection:
         assert connection.execute("SELECT count(*) FROM stored").fetchone() == (1,)
+
+
+def test_a_job_starts_again_if_the_store_is_flushed_while_it_has_let_go(repo):
+    repo.write({"words.txt": "one two"})
+    flushes = ["graph"]
+
+    def slow(ctx):
+        with ctx.db.released():
+            if flushes:
+                repo.project.flush(flushes.pop())
+        return shout(ctx)
+
+    assert ran(repo, SPLIT, replace(SHOUT, run=slow)) == ["split", "shout"]
+    assert loud(repo) == ["ONE", "TWO"]

@@ -42,8 +42,11 @@ def truncate_index(root):
 
 
 def _halve(path):
-    if path.is_file() and (size := path.stat().st_size) > 100:
-        os.truncate(path, size // 2)
+    # As a crash leaves it. Cutting it in place would also kill whoever has it mapped, by SIGBUS.
+    if path.is_file() and len(content := path.read_bytes()) > 100:
+        draft = path.with_name(".half")
+        draft.write_bytes(content[: len(content) // 2])
+        draft.replace(path)
 
 
 def damage(path, rng):
