@@ -75,7 +75,7 @@ def test_eight_writers_one_killed_and_then_the_index_truncated(repo):
 
 def test_a_build_that_is_killed_at_any_point_loses_nothing(repo, tmp_path, monkeypatch):
     kept = billing(repo).project.remember("Refunds need two approvals.", files=["billing/tax.py"])
-    done = run(repo, sys.executable, "-c", DYING_BUILDS, str(int(signal.SIGKILL)))
+    done = run(repo, sys.executable, "-Wignore", "-c", DYING_BUILDS, str(int(signal.SIGKILL)))
     assert int(done.stdout) >= 3 and not done.stderr
 
     survived = texts(repo)

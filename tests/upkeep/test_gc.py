@@ -93,7 +93,7 @@ def test_junk_is_only_what_an_extractor_wrote_and_purge_can_be_undone(repo):
     junk = remember(project.checkout, "Let me run the tests now.", origin="chat")
     project.remember("Let me run the linter now.")
     assert "pass -y" in repo.run("gc", "--purge", code=1).stderr
-    report = project.gc(purge=True).to_dict()
+    report = repo.json("gc", "--purge", "-y")
     assert [each["id"] for each in report["purged"]] == [junk.id]
     assert report["quarantined"][0]["reason"].startswith("junk: ")
     assert {"sweep", "prune"} <= {stage["name"] for stage in report["stages"]}
