@@ -14,6 +14,7 @@ from yardsticks.product import cli, cli_json, commit, git
 REPEATED = """
 query {query}
 recall {query}
+recall --mode=semantic "what goes wrong around {word} and why"
 recall --fast {query}
 recall --mode=phrase {word}
 recall --mode=browse
