@@ -17,7 +17,7 @@ from support.samples import billing
 FOLDER = Path(__file__).parents[1] / "fixtures/stores"
 PASSPHRASE = {"OMNI_MEMORY_PASSPHRASE": "a passphrase for the fixture"}
 #: These name the folder that it was made in, and hold nothing of the user's.
-_LEFT_OUT = ("runs", "agents.json", "stores.json", "cache", "hooks")
+_LEFT_OUT = ("runs", "agents.json", "identity.json", "stores.json", "cache", "hooks")
 
 
 def fill(repo):
