@@ -129,7 +129,8 @@ class Codex(Client):
         trusting = ["--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"]
         # Otherwise a scripted model is done before the server has started.
         waiting = ["required=true", "startup_timeout_sec=120"]
-        options = [f"-cmcp_servers.omni-memory.{option}" for option in waiting]
+        bound = (self.repo.path / ".codex/config.toml").exists()
+        options = [f"-cmcp_servers.omni-memory.{option}" for option in waiting if bound]
         return ["exec", *trusting, *options, prompt]
 
     def read(self, path):
